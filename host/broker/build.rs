@@ -1,3 +1,3 @@
 fn main() {
-    pillion_bundler::build(&["page/guard.js", "page/clipboard-api.js", "page/writes.js"]);
+    pillion_bundler::build(&["page/guard.js", "page/browser-api.js", "page/writes.js"]);
 }

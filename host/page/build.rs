@@ -1,3 +1,31 @@
-fn main() {
-    pillion_bundler::build(&["collector/api.js", "watch/watch.js", "watch/count-files.js", "watch/evaluate.js"]);
+use std::path::PathBuf;
+use std::{env, fs, io};
+
+/// The properties that the collector reads from any element, so from forms too. See `collector/dom/aliases.js`.
+const ALIASED: &str = "assignedSlot checkVisibility childElementCount childNodes classList className clientHeight clientWidth \
+    closest compareDocumentPosition contains editContext firstChild firstElementChild getAnimations getAttribute \
+    getAttributeNames getBoundingClientRect getClientRects getElementsByTagName getRootNode hasAttribute hasAttributes \
+    innerText isConnected isContentEditable lastChild lastElementChild localName matches nextElementSibling nextSibling \
+    nodeName nodeType offsetHeight offsetWidth ownerDocument parentElement parentNode previousElementSibling previousSibling \
+    querySelector querySelectorAll scrollHeight scrollIntoView scrollLeft scrollTop scrollWidth shadowRoot tagName textContent";
+const SUFFIX: &str = "$own";
+
+fn main() -> io::Result<()> {
+    pillion_bundler::build(&["collector/api.js", "collector/dom/aliases.js"]);
+    pillion_bundler::build(&["watch/watch.js", "watch/count-files.js", "watch/evaluate.js"]);
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("collector");
+    let names: Vec<_> = ALIASED.split_whitespace().collect();
+    let aliases = fs::read_to_string(out.join("dom/aliases.js"))?;
+    let collector = with_aliases(&fs::read_to_string(out.join("api.js"))?, &names);
+    fs::write(out.join("api.js"), format!("{aliases}addAliases({names:?}, {SUFFIX:?});\n{collector}"))
+}
+
+fn with_aliases(script: &str, names: &[&str]) -> String {
+    let mut renamed = String::new();
+    for part in script.split_inclusive('.') {
+        let (word, rest) = part.split_at(part.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(part.len()));
+        let is_property = renamed.ends_with('.') && !renamed.ends_with("...");
+        renamed.extend([word, if is_property && names.contains(&word) { SUFFIX } else { "" }, rest]);
+    }
+    renamed
 }

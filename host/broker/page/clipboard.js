@@ -30,7 +30,7 @@ export function startClipboard(report, listen, isAgentsDoing) {
     });
   }
 
-  // `navigator.clipboard` asks by these events. See `clipboard-api.js`.
+  // `navigator.clipboard` asks by these events. See `browser-api.js`.
   for (const type of /** @type {const} */ (["pillion-clipboard-write", "pillion-clipboard-read"])) {
     listen(type, (event) => {
       event.stopImmediatePropagation();

@@ -5,6 +5,7 @@ import { suppressNativeUi } from "./native-ui.js";
 import { startOverlay } from "./overlay.js";
 import { startPasting } from "./pasting.js";
 import { startPickers } from "./pickers.js";
+import { suppressPrinting } from "./printing.js";
 import { startSensor } from "./sensor.js";
 import { startTakeover } from "./takeover.js";
 /** @import { GuardSettings, Listen, Reporter } from "./types.js" */
@@ -53,6 +54,7 @@ export function startGuard(settings) {
   // The overlay listens before the sensor, so that a press on the pill is not also a takeover.
   const overlay = window === top && styles ? startOverlay(report, listen, styles, retire) : undefined;
   suppressNativeUi(listen);
+  suppressPrinting(listen, takeover.isAgentsDoing);
   // A browser that nobody sees has a clipboard of its own.
   if (styles) startClipboard(report, listen, takeover.isAgentsDoing);
   else startPickers(listen);

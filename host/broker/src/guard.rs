@@ -15,8 +15,8 @@ pub const WORLD: &str = "pillion-guard";
 pub const BINDING: &str = "pillionReport";
 
 const SCRIPTS: &str = include_str!(concat!(env!("OUT_DIR"), "/page/guard.js"));
-const CLIPBOARD_API: &str =
-    concat!("(() => {\n", include_str!(concat!(env!("OUT_DIR"), "/page/clipboard-api.js")), "wrapClipboard();\n})()");
+const BROWSER_API: &str =
+    concat!("(() => {\n", include_str!(concat!(env!("OUT_DIR"), "/page/browser-api.js")), "wrapBrowserApi();\n})()");
 const STYLES: &str = concat!(include_str!("../page/overlay.css"), include_str!("../page/pill.css"));
 
 #[derive(Debug, Deserialize)]
@@ -69,7 +69,7 @@ impl Broker {
         let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
         self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script);
         if self.config.watched {
-            let script = json!({ "source": CLIPBOARD_API, "runImmediately": true });
+            let script = json!({ "source": BROWSER_API, "runImmediately": true });
             self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script);
         }
     }

@@ -1,8 +1,12 @@
 //! What changed between two snapshots.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::Node;
+use crate::node::item_at;
+
+/// So many texts in a row may be the same in an old and a new item by chance.
+const MAX_CHANCE_LINES: usize = 3;
 
 /// A line that went from the old snapshot or came into the new one, by its index there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,20 +21,49 @@ pub fn changes(old: &[&Node], new: &[&Node]) -> Vec<Change> {
         nodes.iter().map(|node| (node.line(None), node.handle.map(|handle| handle.print))).collect()
     };
     let (old_keys, new_keys) = (keys(old), keys(new));
-    let mut changes = Vec::new();
-    for op in capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys) {
-        let (tag, removed, added) = op.as_tag_tuple();
-        if tag == DiffTag::Equal {
-            continue;
-        }
+    let operations = capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys);
+    let is_new = new_lines(new, &operations);
+    // New lines that follow one another come together, after all that they replace.
+    let (mut changes, mut arrivals) = (Vec::new(), Vec::new());
+    for (tag, removed, added) in operations.iter().map(DiffOp::as_tag_tuple) {
         // The new line of an element says all that its old line would.
         let id = |node: &Node| node.handle.map(|handle| handle.id);
         let superseded = |at: usize| {
             id(old[at]).is_some()
                 && added.clone().any(|other| id(new[other]) == id(old[at]) && new[other].name == old[at].name)
         };
-        changes.extend(removed.filter(|&at| !superseded(at)).map(Change::Removed));
-        changes.extend(added.map(Change::Added));
+        let is_gone = |at: usize| tag != DiffTag::Equal || is_new[added.start + at - removed.start];
+        changes.extend(removed.clone().filter(|&at| is_gone(at) && !superseded(at)).map(Change::Removed));
+        for at in added {
+            if is_new[at] {
+                arrivals.push(Change::Added(at));
+            } else {
+                changes.append(&mut arrivals);
+            }
+        }
     }
+    changes.append(&mut arrivals);
     changes
+}
+
+/// A line is new also where an old one was like it by chance: inside a new item, or between new lines.
+fn new_lines(new: &[&Node], operations: &[DiffOp]) -> Vec<bool> {
+    let mut is_new = vec![false; new.len()];
+    for operation in operations.iter().filter(|operation| operation.tag() != DiffTag::Equal) {
+        is_new[operation.new_range()].fill(true);
+    }
+    for same in operations.iter().filter(|operation| operation.tag() == DiffTag::Equal).map(DiffOp::new_range) {
+        let is_between = same.start > 0 && is_new[same.start - 1] && is_new.get(same.end) == Some(&true);
+        if is_between && same.len() <= MAX_CHANCE_LINES && new[same.clone()].iter().all(|node| node.handle.is_none()) {
+            is_new[same].fill(true);
+        }
+    }
+    for at in 0..new.len() {
+        if is_new[at]
+            && let Some(item) = item_at(new, at)
+        {
+            is_new[item].fill(true);
+        }
+    }
+    is_new
 }

@@ -146,6 +146,11 @@ impl Error {
     forward!(and: Into<Message>, after: AsRef<str>, hint: Into<String>, retry_hint: Into<String>);
     forward!(user_should: Into<String>, user_can: Into<String>);
 
+    #[must_use]
+    pub fn nothing_done(self) -> Self {
+        Self { message: self.message.nothing_done(), ..self }
+    }
+
     /// What went wrong, for the logs and the operator. The message will not do: it advises the agent, and may quote what
     /// was typed. A cause is a fixed text, so it can quote nothing.
     pub fn cause(&self) -> &'static str {

@@ -12,6 +12,7 @@ pub enum Reader {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Role {
     Fact,
+    NothingDone,
     Hint,
     RetryHint,
     UserShould,
@@ -55,6 +56,21 @@ impl Message {
         self
     }
 
+    /// Says that nothing was done.
+    #[must_use]
+    pub fn nothing_done(self) -> Self {
+        self.with(Role::NothingDone, "Nothing was done.")
+    }
+
+    /// Makes the message one about a step that others have come before, which did do something.
+    #[must_use]
+    pub fn of_later_step(mut self) -> Self {
+        for (_, text) in self.sentences.iter_mut().filter(|(role, _)| *role == Role::NothingDone) {
+            *text = "This step did nothing.".into();
+        }
+        self
+    }
+
     /// Puts words such as `Step 2: ` before the message.
     #[must_use]
     pub fn after(mut self, context: impl AsRef<str>) -> Self {
@@ -92,7 +108,7 @@ impl Message {
         for (role, text) in &self.sentences {
             match role {
                 Role::RetryHint if reader == Reader::Results => {}
-                Role::Fact | Role::Hint | Role::RetryHint => sentences.push(text.clone()),
+                Role::Fact | Role::NothingDone | Role::Hint | Role::RetryHint => sentences.push(text.clone()),
                 Role::UserShould => sentences.push(format!("{user} should {text}")),
                 Role::UserCan => sentences.push(format!("{user} can {text}")),
             }

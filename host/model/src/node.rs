@@ -1,10 +1,20 @@
 //! One line of a snapshot.
 
+use std::borrow::Borrow;
 use std::fmt::Write;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Mask, brief, hide_in_prose, quote};
+use crate::phrases::is_listed;
+use crate::{Mask, brief, hide_in_prose, quote, shorten};
+
+const ITEM_ROLES: &str = "item|listitem|row|article|clickable|dialog|alertdialog|alert";
+const MAX_ITEM_LINES: usize = 40;
+/// In bytes.
+const MAX_WHOLE_TEXT: usize = 2_000;
+/// How many characters a search shows on either side of a match in a longer text.
+const SURROUNDINGS: usize = 200;
 
 /// An element as the collector knows it. `id` is unique across documents. `print` stands for its role, name and
 /// row, and changes when a framework recycles the element for something else.
@@ -83,7 +93,41 @@ impl Node {
     }
 }
 
-/// Which nodes to keep for a search: those that contain `query`, with the nodes above and inside them.
+/// The lines of the item that starts at this one, such as a row or a card, unless it is too large to be one thing.
+pub fn item_at<T: Borrow<Node>>(nodes: &[T], at: usize) -> Option<Range<usize>> {
+    let item = nodes[at].borrow();
+    let is_inside = |node: &&T| (*node).borrow().depth > item.depth;
+    let count = nodes[at + 1..].iter().take(MAX_ITEM_LINES + 1).take_while(is_inside).count();
+    (is_listed(ITEM_ROLES, &item.role) && (1..=MAX_ITEM_LINES).contains(&count)).then(|| at..at + 1 + count)
+}
+
+/// Of a long text, only the places where `query` stands, each with what surrounds it.
+pub fn around_matches(text: &str, query: &str) -> String {
+    if text.len() < MAX_WHOLE_TEXT {
+        return text.into();
+    }
+    // Each character keeps its place, also where its lower case is longer.
+    let lower = |text: &str| -> Vec<_> { text.chars().map(|c| c.to_lowercase().next().unwrap_or(c)).collect() };
+    let (characters, searched, query): (Vec<_>, _, _) = (text.chars().collect(), lower(text), lower(query));
+    let mut places: Vec<Range<usize>> = Vec::new();
+    for (at, _) in searched.windows(query.len().max(1)).enumerate().filter(|(_, window)| *window == query) {
+        let place = at.saturating_sub(SURROUNDINGS)..(at + query.len() + SURROUNDINGS).min(characters.len());
+        match places.last_mut() {
+            Some(last) if last.end >= place.start => last.end = place.end,
+            _ => places.push(place),
+        }
+    }
+    if places.is_empty() {
+        return shorten(text, SURROUNDINGS);
+    }
+    let start = if places[0].start > 0 { "…" } else { "" };
+    let end = if places[places.len() - 1].end < characters.len() { "…" } else { "" };
+    let parts: Vec<String> = places.into_iter().map(|place| characters[place].iter().collect()).collect();
+    format!("{start}{}{end}", parts.join(" … "))
+}
+
+/// Which nodes to keep for a search: those that contain `query`, with the nodes above and inside them, and all of
+/// the item that each is in.
 pub fn search(nodes: &[Node], query: &str) -> Vec<bool> {
     let query = query.to_lowercase();
     let found = |text: &str| text.to_lowercase().contains(&query);
@@ -100,6 +144,9 @@ pub fn search(nodes: &[Node], query: &str) -> Vec<bool> {
             inside = Some(node.depth);
             for &parent in above.iter() {
                 keep[parent] = true;
+            }
+            if let Some(item) = above.iter().rev().find_map(|&parent| item_at(nodes, parent)) {
+                keep[item].fill(true);
             }
         }
     }

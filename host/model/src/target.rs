@@ -79,7 +79,7 @@ fn unquote(text: &str) -> Option<String> {
 /// A row is named by all its cells, so a part of that must do. A control's name must match whole: "Delete" must
 /// never find "Delete all".
 fn is_named_by_content(role: &str) -> bool {
-    matches!(role, "row" | "listitem" | "text" | "alert" | "status" | "dialog" | "alertdialog")
+    matches!(role, "row" | "listitem" | "item" | "text" | "alert" | "status" | "dialog" | "alertdialog")
 }
 
 impl Target {

@@ -35,7 +35,7 @@ export {
   selectChanged,
   setSelected,
 } from "./act/options.js";
-export { bringIntoView, scrollContainer, scrollPage, scrollsInside } from "./act/scroll.js";
+export { bringIntoView, placeOfContent, scrollContainer, scrollPage, scrollsInside, wheelBox } from "./act/scroll.js";
 export { putSecret } from "./act/secrets.js";
 export { areThere } from "./dom/identity.js";
 export { learnDelegates } from "./dom/listeners.js";
@@ -46,6 +46,7 @@ export { endRowScan, moveRowScan, readRowScan, startRowScan } from "./extract/ro
 export { afterAction, beginAction } from "./feedback/action.js";
 export { takeNotices } from "./feedback/notices.js";
 export { pageAfter, pageBefore } from "./feedback/page-state.js";
+export { readBlocks, textBesideField } from "./feedback/typed.js";
 export { focusPlainField, leaveField, scanForm } from "./forms/scan.js";
 export { holdsBotCheck, showsBotCheck } from "./read/captcha.js";
 export { alternatives, checkHandle, findMatches, showsText } from "./read/find.js";

@@ -77,7 +77,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     hold_link();
     holds_bot_check(frame: u64) -> bool;
     inspect_chooser(element: Handle) -> choose::Chooser;
-    inspect_field(element: Handle) -> typing::Inspected;
+    inspect_field(element: Handle, is_raw: bool) -> typing::Inspected;
     inspect_toggle(element: Handle) -> toggle::Toggle;
     inspect_upload(element: Handle) -> upload::UploadTarget;
     is_under_pointer() -> bool;
@@ -92,9 +92,11 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     page_after(action: &Value) -> PageAfter;
     page_before() -> Value;
     pin_width();
+    place_of_content(element: u64) -> u64;
     prime_select(select: u64, option: u64) -> String;
     private_clipboard(event: &str, text: &str) -> String;
     put_secret(field: Handle, origin: &str, value: &str, is_password: bool) -> secret::Put;
+    read_blocks(field: u64) -> String;
     read_chooser(select: Handle) -> choose::Shown;
     read_field(field: Handle) -> String;
     read_row_scan(known_above: Option<f64>) -> extract::RowView;
@@ -118,9 +120,11 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     take_held_link() -> HeldLink;
     take_notices() -> Notices;
     take_verdict() -> pointer::Arrival;
+    text_beside_field(field: u64) -> String;
     through_frame(frame: u64, inner: Point) -> reach::Aim;
     uncover_secrets();
     what_is_at(point: Point) -> pointer::AtPoint;
+    wheel_box(container: Option<u64>, is_vertical: bool) -> scroll::WheelBox;
 }
 
 // The watch wraps timers and the like, in the page's own world.

@@ -63,6 +63,7 @@ pub enum InputEvent {
     Move { to: Point, held: Option<MouseButton> },
     Press { at: Point, button: MouseButton, count: u8 },
     Release { at: Point, button: MouseButton, count: u8 },
+    Wheel { at: Point, by: Point },
     KeyDown(Key),
     KeyUp(Key),
     Text(String),

@@ -30,6 +30,7 @@ mod writes;
 pub use actions::evaluate::MAX_VALUE_BYTES;
 pub use actions::navigate::failed as navigation_failed;
 pub use actions::pointer::{Click, Spot};
+pub use actions::raw::MAX_RAW_CHARS;
 pub use actions::scroll::Direction;
 pub use actions::typing::Typing;
 pub use actions::wait::{Condition, LoadState, TargetState};

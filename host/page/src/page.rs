@@ -96,7 +96,10 @@ pub struct Page {
     outline: Outline,
     pub(crate) reading: Option<Reading>,
     pub(crate) shot: Option<LastShot>,
+    /// Whether the page failed to answer the last call.
     pub(crate) hung: bool,
+    /// The refs of form fields that have made tags of a text, each with that text.
+    pub(crate) passed_on: Vec<(u32, String)>,
     /// The lines that the present turn shows the agent.
     pub(crate) shown: Vec<Line>,
     pub(crate) evidence: Option<ActionEvidence>,
@@ -123,6 +126,7 @@ impl Page {
             reading: None,
             shot: None,
             hung: false,
+            passed_on: Vec::new(),
             shown: Vec::new(),
             evidence: None,
             earlier_notices: Vec::new(),
@@ -141,11 +145,6 @@ impl Page {
         self.outline.set(self.view.insert(lines).clone());
     }
 
-    /// Whether the page failed to answer the last call.
-    pub fn is_hung(&self) -> bool {
-        self.hung
-    }
-
     /// Takes note of where the tab now is.
     pub(crate) fn enter(&mut self, epoch: Epoch) {
         if epoch == self.epoch {
@@ -154,6 +153,7 @@ impl Page {
         if epoch.document != self.epoch.document {
             self.refs.clear();
             self.shared_prints.clear();
+            self.passed_on.clear();
         }
         if epoch.document != self.epoch.document || epoch.drives != self.epoch.drives {
             self.view = None;

@@ -184,7 +184,7 @@ impl Turn<'_> {
 
     pub(crate) fn check_destination(&self, url: &str) -> Result<()> {
         let Some(bar) = self.call.policy.rules().block_reason_for_document(url) else { return Ok(()) };
-        Err(self.call.policy.refuse(&Block { url: url.into(), bar, place: BlockedIn::Tab }).and("Nothing was done."))
+        Err(self.call.policy.refuse(&Block { url: url.into(), bar, place: BlockedIn::Tab }).nothing_done())
     }
 
     /// Raises the risk of a planned action that takes `outgoing` from one site to another.
@@ -236,8 +236,9 @@ impl Turn<'_> {
             return Err(Code::ApprovalDenied
                 .because(
                     "The element, the form's values or its destination changed after the user was asked, so the \
-                     approval is void. Nothing was done.",
+                     approval is void.",
                 )
+                .nothing_done()
                 .retry_hint("Read the page, and try again if it is still right."));
         }
         self.consent.last = Some(planned.fingerprint);

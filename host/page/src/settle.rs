@@ -21,7 +21,8 @@ const AFTER_LOAD: Duration = Duration::from_secs(3);
 /// How long a tab that the page has asked for may take to appear.
 const POPUP: Duration = Duration::from_secs(2);
 
-const NOT_PRINTED: &str = "The page asked to print, and nothing was printed. The user can take over to do that.";
+pub(crate) const NOT_PRINTED: &str =
+    "The page asked to print, and nothing was printed. The user can take over to do that.";
 
 /// How the tab stood when an action began.
 pub(crate) struct ActionStart {
@@ -47,11 +48,37 @@ pub(crate) struct Quiet {
     printed: bool,
     /// Whether there were timers to wait for.
     timers: bool,
+    prompts: Vec<Permission>,
+}
+
+/// What the browser asks the person for, in a prompt of its own.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Permission {
+    Geolocation,
+    Notifications,
+    Camera,
+    Microphone,
+}
+
+impl Permission {
+    fn sentence(self) -> String {
+        let what = match self {
+            Self::Geolocation => "know the user's location",
+            Self::Notifications => "show notifications",
+            Self::Camera => "use the camera",
+            Self::Microphone => "use the microphone",
+        };
+        format!(
+            "The page waits on the browser's own prompt for the permission to {what}. Only the user can answer that: ask \
+             them with browser_handoff, or go on without it."
+        )
+    }
 }
 
 /// What one round of waiting has found.
 pub(crate) struct Round {
-    printed: bool,
+    notes: Vec<String>,
     aftermath: Vec<AfterAction>,
 }
 
@@ -133,9 +160,20 @@ impl Turn<'_> {
             if quiet.iter().any(|quiet| quiet.timers) {
                 aftermath.extend(self.aftermath().await?);
             }
-            Ok(Round { printed: quiet.iter().any(|quiet| quiet.printed), aftermath })
+            let mut notes: Vec<_> = quiet.iter().flat_map(|quiet| &quiet.prompts).map(|it| it.sentence()).collect();
+            notes.extend(quiet.iter().any(|quiet| quiet.printed).then(|| NOT_PRINTED.into()));
+            Ok(Round { notes, aftermath })
         })
         .await
+    }
+
+    /// Waits in the middle of an action for the timers and requests that it has started so far, for `limit` at most.
+    pub(crate) async fn await_effects(&self, limit: Duration) -> Result<()> {
+        let limit = Instant::now() + limit;
+        if let Ok(quiet) = tokio::time::timeout_at(limit, self.unless_navigating(self.watch(watch::quiet()))).await {
+            quiet?;
+        }
+        self.until(limit, |activity| activity.traffic.holding(Instant::now()) == 0).await.map(drop)
     }
 
     /// If the person is asked about a write meanwhile, this waits for them as long as the call can.
@@ -172,9 +210,9 @@ impl Turn<'_> {
             }
             self.monitor().update(|activity| activity.traffic.attend(true));
             let round = if first.is_some() { first.take() } else { self.round().await? };
-            let Some(Round { printed, aftermath }) = round else { continue };
-            if printed {
-                self.say_once(NOT_PRINTED.into());
+            let Some(Round { notes, aftermath }) = round else { continue };
+            for note in notes {
+                self.say_once(note);
             }
             let animated = aftermath.iter().any(|aftermath| aftermath.animated);
             if let Some(mark) = &mut self.mark {

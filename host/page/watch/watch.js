@@ -1,10 +1,13 @@
 // Runs in the page's own world, where its timers are. For the length of one action it wraps them, to learn which
 // short ones the action started. A page that tampers with this can change only how long a reply waits.
 
+import { watchPrompts } from "./prompts.js";
+import { watchScrolling } from "./scrolling.js";
 import { watchWorkers } from "./workers.js";
 
 export function makeWatch() {
   const SHORT_MS = 500;
+  const GLIDE_START_MS = 80;
   /** If no one ends the watch, it ends itself. */
   const LIFETIME_MS = 15000;
   const scriptless = matchMedia("(scripting: none)").matches;
@@ -93,6 +96,9 @@ export function makeWatch() {
       (answer) => workerAnswers.push(answer),
       later,
     );
+    const prompts = watchPrompts();
+    // The first step of a smooth scroll comes some frames after the call. From then on the collector waits for it.
+    const stopWatchingScrolls = watchScrolling(() => wrappers.setTimeout(() => {}, GLIDE_START_MS));
     const end = () => watch?.end();
     const expiry = later(end, LIFETIME_MS);
     addEventListener("pillion-takeover", end);
@@ -122,7 +128,7 @@ export function makeWatch() {
           // The lowest priority runs once the work that a framework has sliced into tasks is done.
           await within(250, (done) => window.scheduler?.postTask(done, { priority: "background" }) ?? done());
         } while ((pending.size || workerAnswers.length) && performance.now() < until);
-        return { printed, timers, usedSharedWorker: workers.hasUsedShared() };
+        return { printed, timers, usedSharedWorker: workers.hasUsedShared(), prompts: await prompts.open() };
       },
       end() {
         cancelLater(expiry);
@@ -131,6 +137,8 @@ export function makeWatch() {
           if (window[name] === wrappers[name]) Object.assign(window, { [name]: native[name] });
         }
         workers.end();
+        prompts.end();
+        stopWatchingScrolls();
         depth = Infinity;
         watch = undefined;
       },

@@ -1,5 +1,7 @@
 // The part of an action that a page hands to a worker. The worker's answer is the only sign in the page that it has ended.
 
+import { wrapMethod } from "./wrap.js";
+
 /** How long a worker's answer is awaited. */
 const WORKER_MS = 1500;
 /** The same where no answer may be due: from a service worker, and from a port that may lead to no worker at all. */
@@ -34,18 +36,14 @@ export function watchWorkers(isOfAction, awaited, later) {
       later(() => resolve(void (hasAnswered || isService || silentWorkers.add(worker))), timeout);
     });
 
-  const restorers = [window.Worker, window.MessagePort, window.ServiceWorker].filter(Boolean).map(({ prototype }) => {
-    const native = prototype.postMessage;
-    /** @type {(this: Worker | MessagePort | ServiceWorker, ...args: any[]) => void} */
-    const postMessage = function (...args) {
+  const restorers = [window.Worker, window.MessagePort, window.ServiceWorker].map((type) =>
+    wrapMethod(type?.prototype, "postMessage", (native, self, args) => {
       // Frameworks post an empty message on a port to schedule their own work.
-      const isEmpty = this instanceof MessagePort && (args[0] ?? "") === "";
-      hasUsedShared ||= !isEmpty && !(this instanceof Worker);
-      if (isOfAction() && !isEmpty && count++ < MAX_AWAITED_MESSAGES) awaited(answerOf(this));
-      return Reflect.apply(native, this, args);
-    };
-    prototype.postMessage = postMessage;
-    return () => prototype.postMessage === postMessage && (prototype.postMessage = native);
-  });
+      const isEmpty = self instanceof MessagePort && (args[0] ?? "") === "";
+      hasUsedShared ||= !isEmpty && !(self instanceof Worker);
+      if (isOfAction() && !isEmpty && count++ < MAX_AWAITED_MESSAGES) awaited(answerOf(self));
+      return Reflect.apply(native, self, args);
+    }),
+  );
   return { hasUsedShared: () => hasUsedShared, end: () => restorers.forEach((restore) => restore()) };
 }

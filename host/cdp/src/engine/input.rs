@@ -97,6 +97,10 @@ pub(crate) fn command(event: &InputEvent, modifiers: &[Modifier]) -> (Command, V
         InputEvent::Move { to, held } => pointer("mouseMoved", to, held, 0, modifiers),
         InputEvent::Press { at, button, count } => pointer("mousePressed", at, Some(button), count, modifiers),
         InputEvent::Release { at, button, count } => pointer("mouseReleased", at, Some(button), count, modifiers),
+        InputEvent::Wheel { at, by } => {
+            let wheel = json!({ "type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": by.x, "deltaY": by.y });
+            (Command::InputDispatchMouseEvent, wheel)
+        }
         InputEvent::KeyDown(ref key) => key_event(key, true, modifiers),
         InputEvent::KeyUp(ref key) => key_event(key, false, modifiers),
         InputEvent::Text(ref text) => (Command::InputInsertText, json!({ "text": text })),

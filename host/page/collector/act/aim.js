@@ -1,11 +1,15 @@
 // Brings an element into view, and finds a point at which a press would land on it.
 
-import { fromFrame } from "../dom/geometry.js";
+import { takesText } from "../dom/controls.js";
+import { fromFrame, isOutOfFlow, scrolls } from "../dom/geometry.js";
+import { hoverHostOf } from "../dom/hover.js";
 import { fromHandle } from "../dom/identity.js";
-import { isDisabled } from "../dom/roles.js";
+import { CONTROL_ROLES, isDisabled, roleOf } from "../dom/roles.js";
+import { drawnBy } from "../dom/shapes.js";
 import { MOVING_PROPERTIES, nextFrame, runningAnimations } from "../dom/timing.js";
-import { byId, contains, elementAt, isRendered } from "../dom/tree.js";
+import { ancestorsOf, byId, closest, contains, elementAt, focusedElement, isRendered, parentOf } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
+import { describe } from "../read/lines.js";
 import { checkPress } from "./hit-target.js";
 import { hitTest, obstacle, pressTargets } from "./hit-test.js";
 import { linkOf } from "./links.js";
@@ -19,12 +23,14 @@ const ALIGNMENTS = /** @type {const} */ (["center", "end", "start"]);
  * Brings an element into view and finds a point on it.
  * @param {Handle} handle
  * @param {{ field: boolean, enabled: boolean, press: boolean, still: boolean, attempt: number }} options
- * @returns {Promise<{ ready: { point: Point, link: object } } | { blocked: { why: Obstacle, at?: Point } }>}
  */
 export async function aim(handle, { field, enabled, press, still, attempt }) {
-  /** @type {(why: Obstacle, at?: Point) => { blocked: { why: Obstacle, at?: Point } }} */
-  const blocked = (why, at) => ({ blocked: { why, at } });
   const element = fromHandle(handle);
+  /** @type {(why: Obstacle, at?: Point) => object} */
+  const blocked = (why, at) => {
+    const host = element && why !== "stale" && hoverHostOf(element);
+    return { blocked: { why, at, hover: host ? describe(host) : null } };
+  };
   if (!element) return blocked("stale");
   if (!isVisible(element)) return blocked("hidden");
   if (enabled && isDisabled(element)) return blocked("disabled");
@@ -32,8 +38,10 @@ export async function aim(handle, { field, enabled, press, still, attempt }) {
     return blocked("moving");
 
   const owners = pressTargets(element, field);
-  const shown = owners.find((owner) => isRendered(owner) && owner.getBoundingClientRect().width > 1) ?? element;
-  let result = hitTest(element, owners);
+  const shown =
+    owners.find((owner) => isRendered(owner) && owner.getBoundingClientRect().width > 1) ?? standIn(element);
+  const test = () => hitTest(element, owners, press && !field && !CONTROL_ROLES.has(roleOf(element)));
+  let result = test();
   if (!still && (!("point" in result) || attempt > 0)) {
     if ("blocked" in result && result.blocked === "pill") return blocked("pill", result.at);
     // Another alignment at each attempt gets the element clear of a sticky bar on either edge.
@@ -44,11 +52,62 @@ export async function aim(handle, { field, enabled, press, still, attempt }) {
     const after = shown.getBoundingClientRect();
     if (!fromHandle(handle)) return blocked("stale");
     if (Math.abs(before.x - after.x) > 1 || Math.abs(before.y - after.y) > 1) return blocked("moving");
-    result = hitTest(element, owners);
+    result = test();
+    if (!("point" in result) && attempt >= ALIGNMENTS.length - 1 && slideClear(shown, () => "point" in test())) {
+      await nextFrame();
+      result = test();
+    }
   }
   if (!("point" in result)) return blocked(result.blocked, result.at);
   const context = press ? checkPress(handle, field, result.point) : null;
-  return { ready: { point: result.point, link: { ...linkOf(element), control: context } } };
+  const leavesField = press && mayCommitField(element);
+  return { ready: { point: result.point, link: { ...linkOf(element), control: context, leavesField } } };
+}
+
+/**
+ * What to scroll to, for an element that may have no box of its own.
+ * @param {Element} element
+ */
+function standIn(element) {
+  return (getComputedStyle(element).display === "contents" && element.firstElementChild) || drawnBy(element);
+}
+
+/**
+ * Tries an element at other places in its container, since frozen columns and rows may leave only a narrow band free.
+ * @param {Element} element
+ * @param {() => boolean} isClear
+ */
+function slideClear(element, isClear) {
+  const scroller = closest(parentOf(element), (at) => scrolls(at));
+  if (!scroller) return false;
+  const start = { left: scroller.scrollLeft, top: scroller.scrollTop, behavior: /** @type {const} */ ("instant") };
+  for (const [side, size] of /** @type {const} */ ([
+    ["left", "width"],
+    ["top", "height"],
+  ])) {
+    for (const share of [0.35, 0.65, 0.25, 0.75, 0.15, 0.85]) {
+      const [box, frame] = [element.getBoundingClientRect(), scroller.getBoundingClientRect()];
+      scroller.scrollBy({ [side]: box[side] + box[size] / 2 - frame[side] - share * frame[size], behavior: "instant" });
+      if (isClear()) return true;
+    }
+    scroller.scrollTo(start);
+  }
+  return false;
+}
+
+/**
+ * Whether a press on the element takes the focus from a field, whose value it may then use. A list of suggestions hangs
+ * from its field and closes soon after that is left, so it does not count.
+ * @param {Element} element
+ */
+function mayCommitField(element) {
+  const field = focusedElement();
+  if (!field || !takesText(field) || takesText(element) || contains(element, field) || contains(field, element))
+    return false;
+  const branch = ancestorsOf(element, (at) => contains(at, field));
+  const isInList = branch.some((at) => at.matches("[role=listbox], [role=menu]"));
+  const hangs = branch.slice(1).some((at) => isOutOfFlow(at) && at.getBoundingClientRect().width < innerWidth * 0.9);
+  return !isInList && (!hangs || element.matches("[type=submit]"));
 }
 
 /**

@@ -2,10 +2,10 @@
 
 import { BUTTONS, formAround, formProperty, PICKER_TYPES, submittedForm, takesText } from "../dom/controls.js";
 import { isPageRoot } from "../dom/geometry.js";
+import { hintOf } from "../dom/hints.js";
 import { CHANGING_TIMES, DIALOG_SELECTOR, identityHash, ROW_SELECTOR, rowOf } from "../dom/identity.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
 import {
-  hintOf,
   holdsSecret,
   MAX_NAME_CHARS,
   MAX_VALUE_CHARS,

@@ -14,7 +14,15 @@ import {
 } from "../dom/identity.js";
 import { withListeners } from "../dom/listeners.js";
 import { holdsSecret, rawValueOf } from "../dom/names.js";
-import { checkedState, isBackingInput, isDisabled, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
+import {
+  checkedState,
+  isBackingInput,
+  isDisabled,
+  isEditingHost,
+  isReadOnly,
+  LABELLED_CONTROLS,
+  roleOf,
+} from "../dom/roles.js";
 import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
 import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
@@ -71,10 +79,23 @@ export function kindOf(field) {
 }
 
 /**
+ * Whether an element that is no text field may take keys as text. On a button or a link, they would press it.
+ * @param {Element} element
+ * @param {boolean} isRaw
+ */
+function takesKeys(element, isRaw) {
+  if (element.localName === "canvas") return true;
+  const isApplication = element.matches("[role=application]") && element.querySelector("canvas") !== null;
+  const isPressed = (/** @type {Element} */ at) => LABELLED_CONTROLS.has(roleOf(at)) || at.localName === "select";
+  return (isRaw || isApplication) && !closest(element, isPressed) && closest(element, "[tabindex]") !== undefined;
+}
+
+/**
  * What kind of text field an element is.
  * @param {Handle} handle
+ * @param {boolean} isRaw Whether anything will do that may take keys as text.
  */
-export function inspectField(handle) {
+export function inspectField(handle, isRaw) {
   const element = fromHandle(handle);
   if (!element) return null;
   const widget = (isBackingInput(element) && parentOf(element)) || element;
@@ -83,15 +104,18 @@ export function inspectField(handle) {
     count > 0 &&
     count <= MAX_SEGMENTS &&
     !allElements(widget).some((at) => at.localName === "input" && !isBackingInput(at) && isVisible(at));
-  const field = segmented ? widget : (controlFor(element, takesText) ?? closest(element, isEditingHost));
+  const textField = segmented ? widget : (controlFor(element, takesText) ?? closest(element, isEditingHost));
+  const field = textField ?? (takesKeys(element, isRaw) ? element : undefined);
   if (!field) return null;
   return {
     node: describe(field),
-    kind: kindOf(field),
+    kind: textField ? kindOf(field) : "surface",
+    drawsText: !(field instanceof HTMLTextAreaElement),
+    hasBlocks: field.matches("[aria-multiline=true], p, h1, h2, h3, h4, h5, h6, li, blockquote"),
     readOnly: [field, ...segmentsOf(field)].some(isReadOnly),
     secret: holdsSecret(field),
     entrusted: holdsFilledSecret(field),
-    value: readField(handleOf(field)),
+    value: textField ? readField(handleOf(field)) : "",
     greatest: segmentsOf(field).map((segment) => Number(segment.ariaValueMax) || 0),
   };
 }
@@ -128,7 +152,7 @@ export function describeField(handle) {
 
 /**
  * Gives the focused editor a copy or paste event with a clipboard of our own, so that the person's is not touched.
- * Returns that clipboard's text, or null if the editor left the event to the browser.
+ * Returns that clipboard's text, or null if the editor took no notice of the event.
  * @param {"copy" | "paste"} type
  * @param {string} text
  */
@@ -139,14 +163,18 @@ export function privateClipboard(type, text) {
   const content = text ? { dataType: "text/plain", data: text } : {};
   const init = { clipboardData, ...content, bubbles: true, cancelable: true, composed: true };
   const event = new ClipboardEvent(type, init);
-  focusedElement()?.dispatchEvent(event);
-  return event.defaultPrevented ? (event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n") ?? "") : null;
+  const field = focusedElement();
+  field?.dispatchEvent(event);
+  if (event.defaultPrevented) return event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n") ?? "";
+  // Some editors put the text into their hidden input, and let the browser copy that.
+  const isLeftInInput = type === "copy" && field instanceof HTMLTextAreaElement;
+  return (isLeftInInput && field.value.slice(field.selectionStart, field.selectionEnd)) || null;
 }
 
 /**
  * Focuses an element for keys. Returns whether it has the focus.
  * @param {number} id
- * @param {"all" | "end" | "keep"} selection
+ * @param {"all" | "end" | "keep" | "caret"} selection With `caret` it is kept too, and keys are checked as for typing.
  */
 export function focusField(id, selection) {
   const element = byId(id);
@@ -156,6 +184,16 @@ export function focusField(id, selection) {
     /** @type {HTMLElement} */ (focusable === document.body ? element : focusable).focus({ preventScroll: true });
   }
   const focused = focusedElement();
+  // A page may listen on behalf of its canvas, and a sheet may move the focus to an input beside it at the first key.
+  if (selection === "caret" && element.localName === "canvas" && focused) {
+    const sheet = focused === document.body ? focused : parentOf(element);
+    checkKeys([element, ...(sheet ? [sheet] : [])]);
+    return (
+      focused === document.body ||
+      contains(focused, element) ||
+      (sheet !== null && !isPageRoot(sheet) && contains(sheet, focused))
+    );
+  }
   if (!focused || !(contains(element, focused) || (focused !== document.body && contains(focused, element))))
     return false;
   // With no caret in the editor, Firefox's Select All takes the whole page.
@@ -165,7 +203,7 @@ export function focusField(id, selection) {
     focused.select();
   if (selection === "end" && focused instanceof HTMLTextAreaElement)
     focused.setSelectionRange(focused.value.length, focused.value.length);
-  if (selection !== "keep") checkKeys([element, ...codeBoxes(element)]);
+  if (selection !== "keep") checkKeys([element, ...codeBoxes(element), ...(selection === "caret" ? [focused] : [])]);
   return true;
 }
 

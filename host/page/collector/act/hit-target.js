@@ -5,10 +5,11 @@ import { BUTTONS } from "../dom/controls.js";
 import { liesWithin, withMargin } from "../dom/geometry.js";
 import { fromHandle } from "../dom/identity.js";
 import { nameOf } from "../dom/names.js";
+import { sourceText } from "../dom/text.js";
 import { byId, contains, elementAt, focusedElement } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
 import { contextOfKey, controlAt, controlContext, requestOf } from "./control-context.js";
-import { pressTargets, reaches } from "./hit-test.js";
+import { innerControlAt, pressTargets, reaches } from "./hit-test.js";
 /** @import { Point } from "../dom/geometry.js" */
 /** @import { Handle } from "../dom/identity.js" */
 
@@ -81,8 +82,13 @@ export function checkPress(handle, field, point) {
     owners.some((owner) => reaches(owner, element, elementAt(event.clientX, event.clientY)));
   const beneath = (/** @type {MouseEvent} */ { clientX: x, clientY: y }) =>
     owners.some((at) => liesWithin({ left: x, right: x, top: y, bottom: y }, withMargin(at.getBoundingClientRect())));
+  // The pointer's arrival may bring up a row's own buttons just there.
+  const inner = innerControlAt(element, elementAt(point.x, point.y));
+  const isClear = () => field || inner !== undefined || !innerControlAt(element, elementAt(point.x, point.y));
   const wordsOf = (/** @type {Element} */ of) => nameOf(of).replace(/\d+/g, "");
   const words = wordsOf(control);
+  // A list may make a button of the very text that was pressed.
+  const pressedWords = sourceText(elementAt(point.x, point.y) ?? element).replace(/\d+/g, "") || words;
   let released = false;
   const current = (activeCheck = {
     verdict: /** @type {Verdict} */ ("unseen"),
@@ -90,10 +96,15 @@ export function checkPress(handle, field, point) {
       if (!(event instanceof MouseEvent)) return;
       if (event.type === "pointerdown" && current.verdict === "unseen") {
         current.verdict =
-          fromHandle(handle) && onTarget(event) && isUnchanged() ? (event.button ? "landed" : "pressed") : "stopped";
+          fromHandle(handle) && onTarget(event) && isClear() && isUnchanged()
+            ? event.button
+              ? "landed"
+              : "pressed"
+            : "stopped";
       } else if (event.type === "pointerdown" && current.verdict === "landed") {
         // The first click of a double one may have made the button another.
-        if (controlNow().matches(`${BUTTONS}, a`) && wordsOf(controlNow()) !== words) current.verdict = "cut";
+        const isAnother = wordsOf(controlNow()) !== words && wordsOf(controlNow()) !== pressedWords;
+        if (controlNow().matches(`${BUTTONS}, a`) && isAnother) current.verdict = "cut";
       } else if (event.type === "click" && current.verdict === "pressed") {
         const path = event.composedPath();
         // Many sites change a link as it is pressed, to count the click. A form's destination must hold.
@@ -103,7 +114,7 @@ export function checkPress(handle, field, point) {
       } else if (event.type === "pointerup" && current.verdict === "pressed" && !released) {
         released = true;
         // The press itself moved the element, as when leaving a field shows its error above a button.
-        if (isVisible(element) && !beneath(event)) current.verdict = "slipped";
+        if (isVisible(element) && !beneath(event) && !onTarget(event)) current.verdict = "slipped";
       }
       if (/^(stopped|slipped|cut)$/.test(current.verdict)) swallow(event);
     },

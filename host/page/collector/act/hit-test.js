@@ -2,15 +2,29 @@
 
 import { overlap, viewportBox } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
+import { actionSelector, withListeners } from "../dom/listeners.js";
 import { shownContent } from "../dom/names.js";
-import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "../dom/roles.js";
+import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf } from "../dom/roles.js";
+import { boxOfArea, drawnBox, pointsAlong } from "../dom/shapes.js";
+import { sourceText } from "../dom/text.js";
 import { ancestorsOf, closest, contains, elementAt, parentOf } from "../dom/tree.js";
-import { isConcealed, openModal } from "../dom/visibility.js";
+import { isConcealed, openModal, rgbaOf } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 /** @import { Point } from "../dom/geometry.js" */
 /** @import { Line } from "../read/lines.js" */
 
-/** @typedef {"stale" | "hidden" | "disabled" | "moving" | "offscreen" | "pill" | { covered: Line }} Obstacle */
+/** @typedef {"stale" | "hidden" | "disabled" | "moving" | "offscreen" | "pill" | { covered: Line } | { filled: Line }} Obstacle */
+
+/** Where on a box to try a press, as shares of its width and height: the middle first, and at last a fine grid. */
+const PLACES = [
+  ...[0.5, 0.25, 0.75].map((across) => [across, 0.5]),
+  ...[0.15, 0.85].map((down) => [0.5, down]),
+  ...[0.04, 0.96].map((across) => [across, 0.5]),
+  ...[0.1, 0.9].map((share) => [share, share]),
+];
+const GRID = [0.5, 0.2, 0.8].flatMap((down) => [0.12, 0.37, 0.62, 0.87].map((across) => [across, down]));
+/** A selection's frame is no further than this from the edges of its element, and its handles are no larger. */
+const HANDLE_SIZE = 20;
 
 /**
  * The elements on which a press counts as a press on `element`.
@@ -38,12 +52,55 @@ export function pressTargets(element, field) {
 }
 
 /**
+ * Whether `hit` is the clear frame with handles that an editor draws over the element which is selected.
+ * @param {Element} hit
+ * @param {Element} element
+ */
+function isSelectionFrame(hit, element) {
+  if (contains(element, hit) || contains(hit, element) || element.matches("a, button, input, select, textarea"))
+    return false;
+  const [frame, box] = [hit.getBoundingClientRect(), element.getBoundingClientRect()];
+  const sides = /** @type {const} */ (["left", "top", "right", "bottom"]);
+  if (sides.some((side) => Math.abs(frame[side] - box[side]) > HANDLE_SIZE) || sourceText(hit) || roleOf(hit))
+    return false;
+  const style = getComputedStyle(hit);
+  const isHandle = (/** @type {Element} */ at) => {
+    const { width, height } = at.getBoundingClientRect();
+    return width > 0 && Math.max(width, height) <= HANDLE_SIZE;
+  };
+  const parts = hit.firstElementChild ? hit.children : (hit.parentElement?.children ?? []);
+  const isDrawn =
+    [...parts].filter(isHandle).length >= 2 || style.outlineStyle !== "none" || style.borderTopStyle !== "none";
+  return isDrawn && (rgbaOf(style.backgroundColor)?.[3] ?? 1) <= 0.3;
+}
+
+/**
+ * The thing inside `element` that would take a press on `hit` for itself, though it has no role, as a row's Archive does.
+ * @param {Element} element
+ * @param {Element | null} hit
+ */
+export function innerControlAt(element, hit) {
+  if (!contains(element, hit)) return undefined;
+  const areaOf = (/** @type {Element} */ at) => drawnBox(at).width * drawnBox(at).height;
+  const cursorOf = (/** @type {Element | null} */ at) => at && getComputedStyle(at).cursor;
+  const reacts = (/** @type {Element} */ at) =>
+    withListeners.has(at) ||
+    at.matches(actionSelector) ||
+    (at instanceof HTMLLabelElement && at.control !== null) ||
+    (cursorOf(at) === "pointer" && cursorOf(parentOf(at)) !== "pointer");
+  const standsForIt = (/** @type {Element} */ at) =>
+    CELL_ROLES.has(roleOf(at)) || 2 * areaOf(at) >= areaOf(element) || sourceText(at) === sourceText(element);
+  return ancestorsOf(hit, (at) => at === element).find((at) => reacts(at) && !standsForIt(at));
+}
+
+/**
  * Whether a press on `hit` is a press on `owner`, and not on another control inside it.
  * @param {Element} owner
  * @param {Element} element
  * @param {Element | null} hit
  */
 export function reaches(owner, element, hit) {
+  if (hit && owner === element && isSelectionFrame(hit, element)) return true;
   const met = closest(
     hit,
     (at) => at === owner || at === element || CONTROL_ROLES.has(roleOf(at)) || at.matches(DIALOG_SELECTOR),
@@ -63,46 +120,51 @@ export function reaches(owner, element, hit) {
  * @returns {Point[]}
  */
 export function pointsOn(element) {
-  let boxes = [...element.getClientRects()].filter((box) => box.width && box.height);
+  const rects =
+    element instanceof HTMLAreaElement
+      ? [boxOfArea(element)]
+      : element instanceof SVGElement
+        ? [drawnBox(element)]
+        : [...element.getClientRects()];
+  let boxes = rects.filter((box) => box.width && box.height);
   if (!boxes.length) {
     const range = document.createRange();
     range.selectNodeContents(element);
     boxes = [...range.getClientRects()];
   }
-  const places = [
-    [0.5, 0.5],
-    [0.25, 0.5],
-    [0.75, 0.5],
-    [0.5, 0.15],
-    [0.5, 0.85],
-    [0.04, 0.5],
-    [0.96, 0.5],
-    [0.1, 0.1],
-    [0.9, 0.9],
-  ];
-  return boxes.slice(0, 4).flatMap((whole) => {
-    const { left, top, right, bottom } = overlap(whole, viewportBox());
-    if (right - left < 0.5 || bottom - top < 0.5) return [];
-    return places.map(([across, down]) => ({ x: left + (right - left) * across, y: top + (bottom - top) * down }));
-  });
+  const within = (/** @type {number[][]} */ places) =>
+    boxes.slice(0, 4).flatMap((whole) => {
+      const { left, top, right, bottom } = overlap(whole, viewportBox());
+      if (right - left < 0.5 || bottom - top < 0.5) return [];
+      return places.map(([across, down]) => ({ x: left + (right - left) * across, y: top + (bottom - top) * down }));
+    });
+  const isInView = (/** @type {Point} */ { x, y }) => x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
+  return [...within(PLACES), ...pointsAlong(element).filter(isInView), ...within(GRID)];
 }
 
 /**
  * @param {Element} element
  * @param {Element[]} owners
+ * @param {boolean} isStrict Whether to refuse, if each point has something inside the element that would take the press.
  * @returns {{ point: Point } | { blocked: Obstacle, at?: Point }}
  */
-export function hitTest(element, owners) {
+export function hitTest(element, owners, isStrict = false) {
   /** @type {{ blocked: Obstacle, at?: Point }} */
   let miss = { blocked: "offscreen" };
+  /** @type {{ point: Point, inner: Element } | undefined} */
+  let taken;
   for (const owner of owners) {
     for (const point of pointsOn(owner)) {
       const hit = elementAt(point.x, point.y);
-      if (reaches(owner, element, hit)) return { point };
-      if (hit && miss.blocked === "offscreen") miss = { blocked: obstacle(hit, element), at: point };
+      if (reaches(owner, element, hit)) {
+        const inner = innerControlAt(element, hit);
+        if (!inner) return { point };
+        taken ??= { point, inner };
+      } else if (hit && miss.blocked === "offscreen") miss = { blocked: obstacle(hit, element), at: point };
     }
   }
-  return miss;
+  if (!taken) return miss;
+  return isStrict ? { blocked: { filled: describe(taken.inner) } } : { point: taken.point };
 }
 
 /**

@@ -1,7 +1,7 @@
 // Selects, native and custom: their options, and what they have committed.
 
 import { submitsForm, takesText } from "../dom/controls.js";
-import { scrolls } from "../dom/geometry.js";
+import { liesWithin, scrolls } from "../dom/geometry.js";
 import { fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
 import { holdsSecret, nameOf, ownText, rawValueOf, shownContent } from "../dom/names.js";
 import { checkedState, FIELD_ROLES, isDisabled, isReadOnly, roleOf } from "../dom/roles.js";
@@ -18,12 +18,14 @@ import {
   idOf,
   isOwnId,
   isRendered,
+  pageElements,
   parentOf,
   referenced,
 } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
 import { describe, offeredOptions } from "../read/lines.js";
 import { announceChange, controlFor } from "./fields.js";
+import { actedOn } from "./hit-target.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 export const OPTION_SELECTOR =
@@ -31,6 +33,16 @@ export const OPTION_SELECTOR =
 
 /** The options that showed before the widget was opened. They are another widget's. @type {WeakSet<Element>} */
 let foreignOptions = new WeakSet();
+/** The texts that showed then. If a widget declares no options, they are the texts that have come since. @type {WeakSet<Element> | undefined} */
+let earlierTexts;
+/** How many those were. */
+let earlierCount = 0;
+/** The widget's height before it was opened. */
+let closedHeight = 0;
+/** Whether the widget has shown options that have their role. */
+let declaresOptions = false;
+/** The texts that have been taken for options. @type {WeakSet<Element>} */
+let plainOptions = new WeakSet();
 /** The part of the page that shows the widget's value. @type {Element | undefined} */
 let widgetBox;
 /** What had the focus before the widget was opened. It is not the widget's search box. @type {Element | null} */
@@ -50,12 +62,52 @@ function isChooser(element) {
 /** @param {Element} element */
 const isShownOption = (element) => element.matches(OPTION_SELECTOR) && isVisible(element);
 
+/** The elements that show a text of their own. */
+function shownTexts() {
+  const hasText = (/** @type {Element} */ at) => [...at.childNodes].some(isWrittenText);
+  return pageElements().filter(
+    (at) =>
+      at.firstChild &&
+      hasText(at) &&
+      at.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+      isVisible(at),
+  );
+}
+
+/**
+ * The options of a widget that declares none: what its opening has brought up, or what it holds if it was open already.
+ * @param {Element} chooser
+ * @param {Element[]} owned
+ */
+function undeclaredOptions(chooser, owned) {
+  // A choice has closed the list, so what shows now is no part of it.
+  if (actedOn && plainOptions.has(actedOn) && !isVisible(actedOn))
+    [earlierTexts, earlierCount] = [new WeakSet(shownTexts()), 0];
+  const isPressable = (/** @type {Element} */ text) =>
+    text.closest("a[href], button") || getComputedStyle(text).cursor === "pointer";
+  const isInOwned = (/** @type {Element} */ text) => text !== chooser && owned.some((owner) => contains(owner, text));
+  const isOption = (/** @type {Element} */ text) =>
+    earlierTexts
+      ? !earlierTexts.has(text) && (!takesText(chooser) || isPressable(text))
+      : isInOwned(text) && isPressable(text);
+  const texts = shownTexts().filter(
+    (text) => isOption(text) && !text.closest("[role=alert], [role=status], [aria-live]"),
+  );
+  // The value that a widget shows may be drawn anew, but it lies on the widget as that was when closed.
+  const { left, right, top } = chooser.getBoundingClientRect();
+  const options = texts.filter(
+    (text) => !liesWithin(text.getBoundingClientRect(), { left, right, top, bottom: top + closedHeight }),
+  );
+  for (const option of options) plainOptions.add(option);
+  return options;
+}
+
 /** @param {Element} option */
 export function optionFacts(option) {
   const native = option instanceof HTMLOptionElement;
   return {
     handle: native ? { id: idOf(option), print: 0 } : handleOf(option),
-    label: native ? squash(option.label) : nameOf(option) || squash(ownText(option)),
+    label: native ? squash(option.label || option.value) : nameOf(option) || squash(ownText(option)),
     value: native ? option.value : (option.getAttribute("data-value") ?? option.getAttribute("value")),
     selected: native
       ? option.selected
@@ -78,10 +130,14 @@ export function inspectChooser(handle) {
   const chooser = found ?? element;
   const open = chooser.getAttribute("aria-expanded") === "true" || roleOf(chooser) === "listbox";
   foreignOptions = new WeakSet(open ? [] : allElements().filter(isShownOption));
+  const native = chooser instanceof HTMLSelectElement;
+  const suggests = chooser instanceof HTMLInputElement && chooser.list !== null;
+  const texts = open || native || suggests ? undefined : shownTexts();
+  [earlierTexts, earlierCount, plainOptions] = [texts && new WeakSet(texts), texts?.length ?? 0, new WeakSet()];
+  [declaresOptions, closedHeight] = [false, open ? 0 : chooser.getBoundingClientRect().height];
   widgetBox = widgetAround(chooser);
   focusBefore = open ? null : focusedElement();
-  const native = chooser instanceof HTMLSelectElement;
-  const kind = !native ? "custom" : chooser.multiple ? "multiple" : "single";
+  const kind = suggests ? "suggests" : !native ? "custom" : chooser.multiple ? "multiple" : "single";
   return { node: describe(chooser), kind, disabled: isDisabled(chooser) };
 }
 
@@ -108,10 +164,19 @@ export function listOptions(handle) {
   const chooser = sameOrReplacement(handle, isChooser);
   if (!chooser) return null;
   const select = describe(chooser);
-  if (chooser instanceof HTMLSelectElement) return { select, options: offeredOptions(chooser).map(optionFacts) };
+  if (chooser instanceof HTMLSelectElement || (chooser instanceof HTMLInputElement && chooser.list))
+    return { select, options: offeredOptions(chooser).map(optionFacts) };
   const owned = [chooser, ...referenced(chooser, "aria-controls"), ...referenced(chooser, "aria-owns")];
   let found = [...new Set(owned.flatMap((owner) => allElements(owner)))].filter(isShownOption);
   if (!found.length) found = allElements().filter((option) => isShownOption(option) && !foreignOptions.has(option));
+  declaresOptions ||= found.length > 0 || owned.some((owner) => owner.matches("[role=listbox], :has([role=listbox])"));
+  if (!declaresOptions) found = undeclaredOptions(chooser, owned);
+  const hasClosed =
+    !declaresOptions &&
+    !found.length &&
+    !takesText(chooser) &&
+    earlierTexts !== undefined &&
+    shownTexts().length < earlierCount - 1;
   const focus = focusedElement();
   const searches =
     focus && takesText(focus) && !isReadOnly(focus) && (contains(chooser, focus) || focus !== focusBefore);
@@ -119,7 +184,14 @@ export function listOptions(handle) {
   const scroller = closest(found[0], (at) => scrolls(at));
   const own = scroller && (scroller === chooser || !contains(scroller, chooser));
   const multiple = Boolean(closest(found[0], "[aria-multiselectable=true], [role=menuitemcheckbox]"));
-  return { select, options: found.map(optionFacts), search, scroller: own ? idOf(scroller) : null, multiple };
+  return {
+    select,
+    options: found.map(optionFacts),
+    search,
+    scroller: own ? idOf(scroller) : null,
+    multiple,
+    hasClosed,
+  };
 }
 
 /**
@@ -147,7 +219,12 @@ export function readChooser(handle) {
   const shown = [];
   /** @param {Element} element */
   const gather = (element) => {
-    if (element.matches(`${OPTION_SELECTOR}, [aria-live], [role=log], label, style`) || !isRendered(element)) return;
+    if (
+      element.matches(`${OPTION_SELECTOR}, [aria-live], [role=log], label, style`) ||
+      !isRendered(element) ||
+      plainOptions.has(element)
+    )
+      return;
     if (takesText(element)) return void (holdsSecret(element) || shown.push(rawValueOf(element)));
     const children = [...childrenOf(element)];
     if (children.some(isWrittenText)) shown.push(shownContent(element));

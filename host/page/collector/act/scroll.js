@@ -1,9 +1,11 @@
 // Scrolling the page and its containers.
 
-import { liesWithin, pageScroller, scrolls, showsIn, viewportBox } from "../dom/geometry.js";
+import { isPageRoot, liesWithin, overlap, pageScroller, scrolls, showsIn, viewportBox } from "../dom/geometry.js";
+import { hashOf } from "../dom/text.js";
 import { nextFrame, twoFrames } from "../dom/timing.js";
-import { allElements, byId, closest } from "../dom/tree.js";
+import { allElements, byId, closest, contains, elementAt } from "../dom/tree.js";
 import { clipOf, isVisible, openModal } from "../dom/visibility.js";
+import { describe } from "../read/lines.js";
 import { pointsOn } from "./hit-test.js";
 
 /**
@@ -73,6 +75,56 @@ export async function scrollContainer(id, direction, amount) {
   for (const scroller of sign < 0 ? scrollers.reverse() : scrollers)
     if (moved < distance) moved += await scrollAndMeasure(scroller, vertical, sign * (distance - moved));
   return moved;
+}
+
+/**
+ * A box that scrolls by its own script, if anything at all, since the browser has nothing to scroll there. It is the one at,
+ * in or around `element`, or else in the middle of a page that cannot scroll.
+ * @param {number | null} id
+ * @param {boolean} vertical
+ */
+export function wheelBox(id, vertical) {
+  const element = byId(id);
+  const [native] = scrollersFor(element, vertical);
+  const hasMore = vertical
+    ? native.scrollHeight > native.clientHeight + 1
+    : native.scrollWidth > native.clientWidth + 1;
+  const clips = (/** @type {Element} */ at) =>
+    !isPageRoot(at) &&
+    at.clientHeight >= 40 &&
+    (at.localName === "canvas" || /hidden|clip/.test(getComputedStyle(at).overflowY));
+  if (hasMore && (!element || contains(element, native))) return null;
+  const start = element ?? elementAt(innerWidth / 2, innerHeight / 2);
+  const around = closest(start, (at) => at === native || clips(at));
+  const inside =
+    element &&
+    !clips(element) &&
+    allElements(element).find((at) => clips(at) && 2 * at.clientHeight > element.clientHeight);
+  const box = inside || (around !== native && around) || (!hasMore && start);
+  if (!box) return null;
+  const { left, top, right, bottom } = overlap(box.getBoundingClientRect(), viewportBox());
+  // The wheel would change the value of such a field.
+  if (elementAt((left + right) / 2, (top + bottom) / 2)?.closest("input, select, [role=slider], [role=spinbutton]"))
+    return null;
+  const size = Math.max(vertical ? bottom - top : right - left, 0) || box.clientHeight;
+  return {
+    node: describe(box),
+    size,
+    isPicture: box.matches("canvas") || (box.querySelector("canvas") !== null && !box.textContent?.trim()),
+  };
+}
+
+/**
+ * A hash of what a box shows and where, by which to tell whether it has moved.
+ * @param {number} id
+ */
+export function placeOfContent(id) {
+  const box = byId(id);
+  const places = (box ? allElements(box) : [])
+    .slice(0, 300)
+    .map((at) => at.getBoundingClientRect())
+    .map(({ x, y }) => [x, y]);
+  return hashOf(`${box?.textContent} ${places}`);
 }
 
 /** @param {number} down */

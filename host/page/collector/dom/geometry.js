@@ -11,18 +11,31 @@ export function viewportBox() {
 }
 
 /**
+ * Whether the content starts at the right, or at the bottom. Scroll offsets then run negative.
+ * @param {Element} scroller
+ */
+function scrollsBackwards(scroller) {
+  const isPage = scroller === document.scrollingElement;
+  const style = getComputedStyle(isPage ? (document.body ?? scroller) : scroller);
+  const isFlex = !isPage && style.display.endsWith("flex");
+  const isReversed = (/** @type {string} */ way) => isFlex && style.flexDirection === `${way}-reverse`;
+  const inline = (style.direction === "rtl") !== isReversed("row");
+  const block = style.writingMode.endsWith("-rl") !== isReversed("column");
+  const { x, y } = style.writingMode === "horizontal-tb" ? { x: inline, y: block } : { x: block, y: inline };
+  return { x: x || scroller.scrollLeft < 0, y: y || scroller.scrollTop < 0 };
+}
+
+/**
  * All that scrolling can bring into view, of the page or of a container with this box.
  * @param {Element} scroller
  * @param {Box} box
  * @returns {Box}
  */
 export function scrollableBox(scroller, box) {
-  // Scroll offsets run negative in right-to-left and reversed containers.
-  const style = getComputedStyle(scroller === document.scrollingElement ? (document.body ?? scroller) : scroller);
-  const backwards = style.direction === "rtl" || style.flexDirection.endsWith("reverse");
+  const backwards = scrollsBackwards(scroller);
   return {
-    left: backwards ? -Infinity : box.left - scroller.scrollLeft,
-    top: backwards ? -Infinity : box.top - scroller.scrollTop,
+    left: backwards.x ? -Infinity : box.left - scroller.scrollLeft,
+    top: backwards.y ? -Infinity : box.top - scroller.scrollTop,
     right: Infinity,
     bottom: Infinity,
   };
@@ -113,8 +126,9 @@ export function scrolls(element, style = getComputedStyle(element)) {
  */
 export function scrollExtent(scroller) {
   const { scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth } = scroller;
-  const above = scrollTop < 0 ? scrollHeight - clientHeight + scrollTop : scrollTop;
-  const left = scrollLeft < 0 ? scrollWidth - clientWidth + scrollLeft : scrollLeft;
+  const backwards = scrollsBackwards(scroller);
+  const above = backwards.y ? scrollHeight - clientHeight + scrollTop : scrollTop;
+  const left = backwards.x ? scrollWidth - clientWidth + scrollLeft : scrollLeft;
   const pixels = (/** @type {number} */ amount) => (amount > 1.5 ? Math.round(amount) : 0);
   return {
     above: pixels(above),

@@ -4,12 +4,23 @@ import { scrolls } from "./geometry.js";
 import { holdsSecret, MAX_NAME_CHARS, nameOf } from "./names.js";
 import { FIELD_ROLES, roleOf } from "./roles.js";
 import { cut, hashOf, sourceText, squash } from "./text.js";
-import { allElements, byId, childrenOf, closestFinder, contains, idOf, isOwnId, isRendered, parentOf } from "./tree.js";
+import {
+  allElements,
+  ancestorsOf,
+  byId,
+  childrenOf,
+  closestFinder,
+  contains,
+  idOf,
+  isOwnId,
+  isRendered,
+  parentOf,
+} from "./tree.js";
 
 export const ROW_SELECTOR = "tr, li, [role=row], [role=listitem], [role=treeitem], article, [role=article]";
 export const DIALOG_SELECTOR = "dialog, [role=dialog], [role=alertdialog]";
 /** What a row holds that is not its own text: values that can be edited, and rows or menus inside it. */
-const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tooltip], [aria-live]`;
+const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tooltip], [aria-live], [role=alert], [class*=toast i], [class*=snackbar i]`;
 const MAX_ROW_CHARS = 400;
 const NEAR_ROWS = 8;
 /** Clocks and "5 minutes ago" change by themselves, and seldom say which row this is. */
@@ -17,6 +28,9 @@ export const CHANGING_TIMES = /\b(just now|(\d+|an?) ?[a-z]{1,7} ago|\d+:\d\d:\d
 
 /** An element keeps the row that it was first seen in, also once that row has no siblings left. @type {WeakMap<Element, Element>} */
 const knownRows = new WeakMap();
+/** The kinds of block that have been rows, so that the last one left is a row too when it is made anew. @type {Set<string>} */
+const rowKinds = new Set();
+const MAX_ROW_KINDS = 500;
 /** @type {Map<Element, string>} */
 const rowCache = new Map();
 
@@ -29,11 +43,21 @@ function isRepeated(block, element) {
   const text = sourceText(element);
   const label = element.getAttribute("aria-label");
   const others = [block.previousElementSibling, block.nextElementSibling, block.nextElementSibling?.nextElementSibling];
-  return others.some((sibling) => {
+  const kind = block.classList[0] && `${block.localName}.${block.classList[0]} ${element.localName} ${label} ${text}`;
+  /** @type {(inner: Element, outer: Element) => number} */
+  const depthIn = (inner, outer) => ancestorsOf(inner, (at) => at === outer).length;
+  const hasTwin = others.some((sibling) => {
     if (sibling?.localName !== block.localName || sibling.classList[0] !== block.classList[0]) return false;
     const alike = [...sibling.getElementsByTagName(element.localName)].slice(0, 30);
-    return alike.some((other) => other.getAttribute("aria-label") === label && sourceText(other) === text);
+    // With neither a class nor a text to go by, two blocks are alike only if the element has the same place in both.
+    const isPlacedAlike = (/** @type {Element} */ other) =>
+      kind || label || text || depthIn(other, sibling) === depthIn(element, block);
+    return alike.some(
+      (other) => other.getAttribute("aria-label") === label && sourceText(other) === text && isPlacedAlike(other),
+    );
   });
+  if (hasTwin && kind && rowKinds.size < MAX_ROW_KINDS) rowKinds.add(kind);
+  return hasTwin || rowKinds.has(kind);
 }
 
 const closestRowOrDialog = closestFinder((at) => at.matches(`${ROW_SELECTOR}, ${DIALOG_SELECTOR}`));

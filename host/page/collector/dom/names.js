@@ -2,12 +2,15 @@
 
 import { isSensitive, knownSecrets, labelsOf } from "../../../broker/page/sensitive.js";
 import { CELL_ROLES, FIELD_ROLES, isEditingHost, LABELLED_CONTROLS, roleOf } from "./roles.js";
-import { cut, sourceText, squash } from "./text.js";
+import { cut, squash } from "./text.js";
 import { childrenOf, isRendered, OWN_TAGS, referenced } from "./tree.js";
 
 export const MAX_NAME_CHARS = 300;
 export const MAX_VALUE_CHARS = 2000;
-const ICON_CLASS = /(^|[-_])(icon|fa|bi|mdi|lucide|glyphicon)[-_]\w/;
+/** Libraries for tooltips keep the text in one of these, and often empty `title`. */
+const TOOLTIP_ATTRIBUTES = "original-title bs-original-title bs-title tippy-content tooltip tooltip-content tip"
+  .split(" ")
+  .map((name) => `data-${name}`);
 export const SKIPPED_TAGS = new Set([...OWN_TAGS, "script", "style", "noscript", "template", "head"]);
 
 /** What password fields have held, so that it stays hidden when a page shows it in another element. */
@@ -93,6 +96,7 @@ export function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (content === "none" || content === "normal" || style.display === "none") return "";
+  if (style.visibility === "hidden" && getComputedStyle(element).visibility !== "hidden") return "";
   const alternative = content.split(/ \/ (?=")/).at(-1) ?? "";
   const strings = alternative.replace(/url\("[^"]*"\)/g, "").match(/"(?:[^"\\]|\\.)*"/g) ?? [];
   const text = strings.map((string) => string.slice(1, -1).replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1")).join("");
@@ -107,7 +111,7 @@ export function generatedText(element, pseudo) {
 export function generatedWords(element) {
   if (element.firstElementChild || !element.hasAttributes()) return ["", ""];
   return ["::before", "::after"].map(
-    (pseudo) => /^.*[\p{L}\p{N}\p{Sc}✓✔✗✘☐☑☒].*$/u.exec(generatedText(element, pseudo))?.[0] ?? "",
+    (pseudo) => /^(.*[\p{L}\p{N}\p{Sc}✓✔✗✘☐☑☒★☆].*|\s*[+\-−]\s*)$/u.exec(generatedText(element, pseudo))?.[0] ?? "",
   );
 }
 
@@ -121,6 +125,20 @@ export function numberMarks(element, style) {
   const marks = raised ? ["^", ""] : style.textDecorationLine === "line-through" ? ["~~", "~~"] : undefined;
   const text = marks ? (element.textContent?.trim() ?? "") : "";
   return marks && text && (element.matches("del, s, strike") || /^\D{0,4}\d.{0,20}$/.test(text)) ? marks : ["", ""];
+}
+
+/**
+ * Whether an icon font draws this text as one picture.
+ * @param {string} text
+ * @param {Element} parent
+ */
+export function isLigature(text, parent) {
+  if (!/^\s*[a-z\d_]{2,}\s*$/.test(text) || parent.firstElementChild) return false;
+  const font = getComputedStyle(parent).fontFamily.split(",")[0];
+  return (
+    /\bicons?\b|Symbols (Outlined|Rounded|Sharp)/i.test(font) ||
+    parent.matches("[class*=material-icons], [class*=material-symbols]")
+  );
 }
 
 /**
@@ -145,7 +163,7 @@ export function contentText(element, seen, hiddenToo, enough = MAX_NAME_CHARS * 
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
     if (text.length > enough) break;
-    if (child instanceof Text) text += withTextTransform(child.data, element);
+    if (child instanceof Text) text += isLigature(child.data, element) ? " " : withTextTransform(child.data, element);
     else if (child instanceof HTMLBRElement) text += " ";
     else if (child instanceof Element && !SKIPPED_TAGS.has(child.localName) && !seen.has(child)) {
       if (!hiddenToo && (child.getAttribute("aria-hidden") === "true" || !isRendered(child))) continue;
@@ -209,7 +227,9 @@ function textAlternative(element, seen, nested, hiddenToo, followLabels = true) 
   const fromContent = nested || LABELLED_CONTROLS.has(role) || CELL_ROLES.has(role) || role === "heading";
   const content = fromContent ? contentText(element, seen, hiddenToo) : "";
   if (content.trim()) return content;
-  const fallbacks = ["title", "placeholder", "aria-placeholder"].map((name) => element.getAttribute(name));
+  const fallbacks = ["title", "placeholder", "aria-placeholder", ...(nested ? [] : TOOLTIP_ATTRIBUTES)].map((name) =>
+    element.getAttribute(name),
+  );
   return fallbacks.find((text) => text?.trim()) ?? content;
 }
 
@@ -226,40 +246,6 @@ export function nameOf(element) {
     nameCache.set(element, (name = cut(squash(text), MAX_NAME_CHARS)));
   }
   return name;
-}
-
-/**
- * A clue to the purpose of a control that has no name.
- * @param {Element} element
- */
-export function hintOf(element) {
-  const visible = element.matches("input, textarea, select") ? "" : sourceText(element);
-  if (visible && !isEditingHost(element)) return cut(visible, 60);
-  const parts = [element, ...element.querySelectorAll("svg, use, img, i, span")].slice(0, 6);
-  /** @param {string} name */
-  const attribute = (name) => parts.map((part) => part.getAttribute(name)).find(Boolean);
-  const classes = parts.flatMap((part) => [...part.classList]);
-  const icon = classes.findLast((name) => ICON_CLASS.test(name));
-  const address = attribute("src") ?? parts.find((part) => part.localName === "use")?.getAttribute("href");
-  const file = address?.replace(/^.*#|^[^?]*\//s, "");
-  const hint = attribute("title") ?? attribute("data-icon") ?? attribute("data-testid") ?? icon ?? attribute("name");
-  return cut(hint ?? file ?? attribute("id") ?? classes.slice(0, 2).join(" "), 60);
-}
-
-/**
- * What the icons of a style sheet stand for, in a cell that shows nothing else.
- * @param {Element} cell
- */
-export function iconsIn(cell) {
-  if (!cell.firstElementChild) return "";
-  const shows = (/** @type {Element} */ icon) =>
-    icon.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && icon.getBoundingClientRect().width > 1;
-  const meaning = (/** @type {Element} */ icon) =>
-    icon.getAttribute("aria-label") ??
-    icon.getAttribute("title") ??
-    [...icon.classList].filter((name) => ICON_CLASS.test(name) && !/load|spin|solid|regular/.test(name)).join(" ");
-  const icons = [...cell.querySelectorAll("i:empty, span:empty")].slice(0, 5).filter(shows);
-  return cut(squash(icons.map(meaning).join(" ")), 100);
 }
 
 /** @param {Element} element */

@@ -6,11 +6,13 @@ import { isWrittenText } from "./text.js";
 import { childrenOf, closest } from "./tree.js";
 
 /**
- * Whether an element is one of several like rows, each placed by its own coordinates.
+ * Whether an element is one of several like rows, each placed by its own coordinates or stacked from the bottom.
  * @param {Element} element
  */
 function isPlacedRow(element) {
   const sibling = element.nextElementSibling ?? element.previousElementSibling;
+  if (sibling && element.parentElement && getComputedStyle(element.parentElement).flexDirection === "column-reverse")
+    return true;
   const role = element.getAttribute("role");
   const alike = sibling?.localName === element.localName && sibling.getAttribute("role") === role;
   if (!alike || !element.hasAttribute("style") || (!role && sibling.classList[0] !== element.classList[0]))

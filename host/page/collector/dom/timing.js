@@ -59,3 +59,17 @@ export function runningAnimations(properties) {
         : [];
     });
 }
+
+/**
+ * Makes a function that keeps its answer until the next microtask, before which the page cannot change.
+ * @template T
+ * @param {() => T} find
+ */
+export function cachedForNow(find) {
+  /** @type {[T] | undefined} */
+  let known;
+  return () => {
+    if (!known) queueMicrotask(() => (known = undefined));
+    return (known ??= [find()])[0];
+  };
+}

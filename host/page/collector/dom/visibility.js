@@ -12,6 +12,7 @@ import {
   viewportBox,
 } from "./geometry.js";
 import { FIELD_ROLES, FRAME_TAGS, isFrame, roleOf } from "./roles.js";
+import { drawnBox, drawnBy } from "./shapes.js";
 import { runningAnimations } from "./timing.js";
 import {
   allElements,
@@ -231,7 +232,8 @@ export function visibleText(node, style, parentBox, clip) {
 export function isVisible(element) {
   const select = element.parentElement?.closest("select");
   if (select) return isVisible(select);
-  const box = element.getBoundingClientRect();
+  if (drawnBy(element) !== element) return isVisible(drawnBy(element));
+  const box = drawnBox(element);
   const inner = () =>
     getComputedStyle(element).display === "contents" ||
     (element.localName !== "select" && [...childrenOf(element)].some((at) => at instanceof Element && isVisible(at)));

@@ -1,10 +1,10 @@
 // The content of an element as a person can read it, for extraction.
 
 import { pageBox, showsIn } from "../dom/geometry.js";
+import { iconsIn } from "../dom/hints.js";
 import {
   generatedWords,
   holdsSecret,
-  iconsIn,
   nameOf,
   notePasswords,
   numberMarks,

@@ -10,6 +10,11 @@ import { takeNotices, watchForNotices } from "./notices.js";
 let invalidFields = [];
 /** Whether the page has followed a link with the `download` attribute since then. */
 let savesLink = false;
+/** What has begun to scroll since then, and not come to rest. @type {Set<EventTarget | null>} */
+const scrolling = new Set();
+/** Whether a link has led to another place in the page, to which the browser may be about to glide. */
+let hasJumped = false;
+const MAX_GLIDE_MS = 2000;
 /** @type {WeakSet<Animation>} */
 let earlierAnimations = new WeakSet();
 const SETTLING_PROPERTIES = new RegExp(`${MOVING_PROPERTIES.source}|^(opacity|visibility|clipPath)`, "i");
@@ -23,6 +28,24 @@ function onInvalid(event) {
 /** @param {Event} event */
 function onNavigate(event) {
   savesLink ||= "downloadRequest" in event && event.downloadRequest !== null;
+  hasJumped ||= "hashChange" in event && event.hashChange === true;
+}
+
+/** @param {Event} event */
+function onScroll({ type, target }) {
+  if (type === "scroll") scrolling.add(target);
+  else scrolling.delete(target);
+}
+
+/** Waits for smooth scrolling to end. Returns whether there was any. */
+async function awaitScrolling() {
+  const [until, expects] = [performance.now() + MAX_GLIDE_MS, hasJumped];
+  hasJumped = false;
+  for (let frames = 0; expects && !scrolling.size && frames < 4; frames++) await nextFrame();
+  const wasScrolling = scrolling.size > 0 && !SCRIPTLESS;
+  while (wasScrolling && scrolling.size && performance.now() < until) await nextFrame();
+  scrolling.clear();
+  return wasScrolling && performance.now() < until;
 }
 
 /** Starts an action. The listeners are added each time, since `document.open()` drops them. */
@@ -30,7 +53,9 @@ export function beginAction() {
   resetCheck();
   addEventListener("invalid", onInvalid, true);
   window.navigation?.addEventListener("navigate", onNavigate);
-  savesLink = false;
+  for (const type of ["scroll", "scrollend"]) addEventListener(type, onScroll, { capture: true, passive: true });
+  scrolling.clear();
+  savesLink = hasJumped = false;
   invalidFields = [];
   watchForNotices();
   earlierAnimations = new WeakSet([document, ...seenRoots].flatMap((root) => root.getAnimations()));
@@ -60,6 +85,7 @@ async function awaitAnimations(limit) {
  */
 export async function afterAction(limit) {
   await nextFrame();
-  const animated = await awaitAnimations(limit);
+  const hasScrolled = await awaitScrolling();
+  const animated = (await awaitAnimations(limit)) || hasScrolled;
   return { animated, refused: invalidFields.splice(0).map(describe), download: savesLink, notices: takeNotices() };
 }

@@ -4,8 +4,9 @@ import { focusField, kindOf } from "../act/fields.js";
 import { hitTest, pressTargets } from "../act/hit-test.js";
 import { holdsFilledSecret } from "../act/secrets.js";
 import { BUTTONS, formProperty, submittedForm, takesText } from "../dom/controls.js";
+import { hintOf } from "../dom/hints.js";
 import { fromHandle, handleOf } from "../dom/identity.js";
-import { hintOf, nameOf, notePasswords, rawValueOf, textOfLabels } from "../dom/names.js";
+import { nameOf, notePasswords, rawValueOf, textOfLabels } from "../dom/names.js";
 import { checkedState, isBesideContent, isDisabled, isFrame, isReadOnly, roleOf } from "../dom/roles.js";
 import { cut } from "../dom/text.js";
 import {

@@ -1,12 +1,16 @@
 // Finds the elements that a target names.
 
+import { boxOverVeil } from "../dom/backdrop.js";
+import { hintOf } from "../dom/hints.js";
+import { hoverHostOf, revealedByHover } from "../dom/hover.js";
 import { identityHash, lookalikesOf, rowText } from "../dom/identity.js";
-import { contentText, generatedWords, hintOf, nameOf, ownText, SKIPPED_TAGS } from "../dom/names.js";
+import { contentText, generatedWords, isLigature, nameOf, ownText, SKIPPED_TAGS } from "../dom/names.js";
 import { inReadingOrder } from "../dom/reading-order.js";
-import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
+import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "../dom/roles.js";
 import { squash } from "../dom/text.js";
-import { allElements, byId, childrenOf, closest, contains, pageElements, parentOf } from "../dom/tree.js";
+import { allElements, byId, childrenOf, closest, contains, isRendered, pageElements, parentOf } from "../dom/tree.js";
 import { childFrames, isConcealed, isVisible, openModal } from "../dom/visibility.js";
+import { labelBeside } from "./label-beside.js";
 import { describe, everyLine } from "./lines.js";
 import { couldLeakSecret, withoutSecretAttributes } from "./secret-probes.js";
 import { summary, Walk } from "./snapshot.js";
@@ -16,6 +20,8 @@ import { summary, Walk } from "./snapshot.js";
 
 const MAX_DESCRIBED = 10;
 const MAX_ALTERNATIVES = 300;
+/** The roles that the outline also gives to elements which declare none. */
+const DRAWN_ROLES = /^(clickable|item|row|dialog)$/;
 export const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 
 /**
@@ -51,7 +57,7 @@ function textRank(text, wanted, loose) {
  * The innermost elements whose text holds `wanted`, white space aside.
  * @param {string} wanted
  */
-function elementsWithText(wanted) {
+function elementsWithText(wanted, shownOnly = false) {
   const tight = (/** @type {string} */ text) => normalized(text).replaceAll(" ", "");
   const needle = tight(wanted);
   /** @type {Element[]} */
@@ -59,6 +65,7 @@ function elementsWithText(wanted) {
   /** Returns the element's text, or nothing once a match has been found inside it. @type {(element: Element) => string} */
   const search = (element) => {
     if (SKIPPED_TAGS.has(element.localName) || element.localName === "textarea") return "";
+    if (shownOnly && !isRendered(element)) return "";
     let text = element instanceof HTMLInputElement ? ownText(element) : "";
     for (const child of childrenOf(element)) {
       if (child instanceof Text) text += child.data;
@@ -100,8 +107,11 @@ function textsFor(element, { kind, value }) {
  * @param {Query} query
  * @returns {Element[]}
  */
-function candidatesFor({ kind, value, name }) {
-  if (kind === "text") return elementsWithText(value);
+function candidatesFor({ kind, value }) {
+  if (kind === "text") {
+    const found = elementsWithText(value);
+    return found.length ? found : elementsWithText(value, true);
+  }
   if (kind === "xpath") {
     const result = document.evaluate(value, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
     const nodes = Array.from({ length: result.snapshotLength }, (_, at) => result.snapshotItem(at));
@@ -116,14 +126,36 @@ function candidatesFor({ kind, value, name }) {
     const labelled = "input:not([type=hidden]), select, textarea, button[id], [aria-label], [aria-labelledby]";
     return all.filter((element) => element.matches(labelled));
   }
-  if (value !== "clickable") return all.filter((element) => roleOf(element) === value);
-  const lines = everyLine(new Walk(false).from(document.documentElement)).filter((line) => line.role === "clickable");
-  const named = lines.filter(
-    (line) =>
-      name === null ||
-      [line.name, line.facts?.[0]?.[1]].some((text) => text && textRank(text, name, false) !== undefined),
-  );
-  return named.flatMap((line) => byId(line.handle?.id ?? 0) ?? []);
+  return all.filter((element) => roleOf(element) === value);
+}
+
+/**
+ * The elements that have a role in the outline alone, each with its name there.
+ * @param {Query} query
+ * @returns {Map<Element, string[]>}
+ */
+function drawnCandidates({ kind, value }) {
+  const drawn = new Map();
+  if (kind !== "role" || !DRAWN_ROLES.test(value)) return drawn;
+  for (const line of everyLine(new Walk(false).from(document.documentElement))) {
+    const element = line.role === value && byId(line.handle?.id ?? null);
+    if (element && !roleOf(element))
+      drawn.set(element, [line.name || (line.facts?.[0]?.[1] ?? line.children?.[0]?.name ?? "")]);
+  }
+  return drawn;
+}
+
+/**
+ * Other texts that the outline may show for an element. They count if no element has the wanted one as its own.
+ * @param {Element} element
+ * @param {Query} query
+ */
+function lesserTextsFor(element, { kind }) {
+  if (kind === "text") return everyLine(new Walk(false).from(element)).map((line) => line.name);
+  if (kind === "placeholder") return [];
+  if (FIELD_ROLES.has(roleOf(element))) return [labelBeside(element)];
+  const hasLigature = [...element.querySelectorAll("*")].slice(0, 4).some((at) => isLigature(at.textContent ?? "", at));
+  return hasLigature ? [ownText(element)] : [];
 }
 
 /**
@@ -142,28 +174,35 @@ export function findMatches(query, secrets) {
     throw error;
   }
   const byText = /^(label|placeholder|text)$/.test(query.kind);
-  const wanted = byText ? query.value : query.value === "clickable" ? null : query.name;
-  const modal = openModal();
+  const wanted = byText ? query.value : query.name;
+  const modal = openModal() ?? boxOverVeil();
+  const drawn = candidates.length ? new Map() : drawnCandidates(query);
   let best = Infinity;
   /** @type {Element[]} */
   let matches = [];
-  for (const element of candidates) {
-    const ranks =
-      wanted === null ? [0] : textsFor(element, query).map((text) => textRank(text, wanted, query.loose) ?? Infinity);
-    let rank = Math.min(...ranks);
+  const rankOf = (/** @type {string[]} */ texts, loose = query.loose) =>
+    texts.reduce((least, text) => Math.min(least, textRank(text, wanted ?? "", loose) ?? Infinity), Infinity);
+  for (const element of [...candidates, ...drawn.keys()]) {
+    let rank = wanted === null ? 0 : rankOf(drawn.get(element) ?? textsFor(element, query));
+    const isAffordable = query.kind !== "text" || candidates.length <= MAX_DESCRIBED;
+    if (rank === Infinity && isAffordable) rank = 3 + rankOf(lesserTextsFor(element, query), false);
     if (rank === Infinity) continue;
-    if (!isVisible(element)) rank += 20;
+    // The outline lists what shows on hover too, so `nth` counts it.
+    const isOnHover = () =>
+      query.index !== null && closest(element, (at) => revealedByHover().has(at)) && hoverHostOf(element);
+    if (!isVisible(element) && !isOnHover()) rank += 20;
     else if (modal && !contains(modal, element) && !/^(option|menuitem)/.test(roleOf(element))) rank += 10;
     // A label names its control before the list or group that shares that label.
     if (query.kind === "label" && !CONTROL_ROLES.has(roleOf(element)) && element.localName !== "select") rank += 2;
     if (rank < best) [best, matches] = [rank, []];
     if (rank === best) matches.push(element);
   }
-  const described = inReadingOrder(matches)
-    .slice(0, Math.max(MAX_DESCRIBED, (query.index ?? 0) + 1))
-    .map(describe);
+  const inOrder = inReadingOrder(matches);
+  const described = inOrder.slice(0, Math.max(MAX_DESCRIBED, (query.index ?? 0) + 1)).map(describe);
+  const nth = inOrder[query.index ?? 0];
+  const visible = best % 100 < 20 && (!nth || isVisible(nth));
   const [rank, count] = [matches.length ? best : 1000, matches.length];
-  return { rank, count, visible: best % 100 < 20, described, frames: childFrames(), summary: summary() };
+  return { rank, count, visible, described, frames: childFrames(), summary: summary() };
 }
 
 /**
@@ -191,8 +230,8 @@ export function checkHandle(handle, role) {
   const element = byId(handle.id);
   if (element && identityHash(element) === handle.print)
     return { same: { node: describe(element), visible: isVisible(element) } };
-  const ownRole = /^(clickable|text|box|scrollable)$/.test(role) ? "" : role;
-  const twins = lookalikesOf(handle, (other) => roleOf(other) === ownRole);
+  const mayHaveNone = DRAWN_ROLES.test(role) || /^(text|box|scrollable)$/.test(role);
+  const twins = lookalikesOf(handle, (other) => roleOf(other) === role || (mayHaveNone && !roleOf(other)));
   const now = element ? describe(element) : null;
   return { changed: { now, visible: !!element && isVisible(element), twins: twins.slice(0, 2).map(describe) } };
 }

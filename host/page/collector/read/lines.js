@@ -1,10 +1,12 @@
 // What a snapshot says of one element.
 
+import { hintOf } from "../dom/hints.js";
 import { handleOf, ROW_SELECTOR, rowOf, rowText } from "../dom/identity.js";
 import { withListeners } from "../dom/listeners.js";
-import { hintOf, holdsSecret, MAX_VALUE_CHARS, nameOf, rawValueOf, shownContent } from "../dom/names.js";
+import { holdsSecret, MAX_VALUE_CHARS, nameOf, rawValueOf, shownContent } from "../dom/names.js";
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf, statesOf } from "../dom/roles.js";
 import { cut } from "../dom/text.js";
+import { labelBeside } from "./label-beside.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 /**
@@ -20,13 +22,18 @@ import { cut } from "../dom/text.js";
  */
 
 const MAX_LISTED_OPTIONS = 12;
+/** From so many on, a run of like controls is a wall. */
+const WALL = 20;
 
 /**
- * The options that a person would find in a select.
- * @param {HTMLSelectElement} select
+ * The options that a person would find in a select, or that a text box suggests.
+ * @param {Element} field
  */
-export function offeredOptions(select) {
-  return [...select.options].filter((option) => option.selected || !(option.hidden || option.style.display === "none"));
+export function offeredOptions(field) {
+  const list = field instanceof HTMLInputElement ? field.list : field instanceof HTMLSelectElement ? field : null;
+  return [...(list?.options ?? [])].filter(
+    (option) => option.selected || !(option.hidden || option.style.display === "none"),
+  );
 }
 
 /**
@@ -35,7 +42,7 @@ export function offeredOptions(select) {
  * @returns {Line}
  */
 export function controlLine(element, role) {
-  const name = nameOf(element);
+  const name = (FIELD_ROLES.has(role) && labelBeside(element)) || nameOf(element);
   const states = statesOf(element, role);
   /** @type {[string, string][]} */
   const facts = [];
@@ -52,9 +59,9 @@ export function controlLine(element, role) {
     const placeholder = element.getAttribute("placeholder");
     if (!value && placeholder && placeholder !== name) facts.push(["placeholder", cut(placeholder, 100)]);
   }
-  if (element instanceof HTMLSelectElement) {
-    const offered = offeredOptions(element);
-    const listed = offered.slice(0, MAX_LISTED_OPTIONS).map((option) => cut(option.label, 60));
+  const offered = offeredOptions(element);
+  if (offered.length) {
+    const listed = offered.slice(0, MAX_LISTED_OPTIONS).map((option) => cut(option.label || option.value, 60));
     const more = offered.length - listed.length;
     facts.push(["options", listed.join(" | ") + (more ? ` | … ${more} more` : "")]);
   }
@@ -145,6 +152,26 @@ export function foldItem(item) {
   if (item.name || texts.length !== 1) return;
   item.name = texts[0].name;
   item.children = item.children?.filter((line) => line !== texts[0]);
+}
+
+/**
+ * Keeps only the first of a wall of like controls, such as the squares of a heat map.
+ * @param {Line[]} lines
+ * @returns {Line[]}
+ */
+export function foldWalls(lines) {
+  const keyOf = (/** @type {Line} */ { role, name, facts, states, children, control }) =>
+    control && !children?.length && !FIELD_ROLES.has(role) && JSON.stringify([role, name, facts, states]);
+  const keys = lines.length < WALL ? [] : lines.map(keyOf);
+  const folded = [];
+  for (let at = 0, end = 1; at < lines.length; at = end++) {
+    while (keys[at] && keys[end] === keys[at]) end++;
+    const line = lines[at];
+    if (line.children) line.children = foldWalls(line.children);
+    if (end - at < WALL) folded.push(...lines.slice(at, end));
+    else folded.push({ ...line, states: [...(line.states ?? []), `first-of=${end - at}`] });
+  }
+  return folded;
 }
 
 /**

@@ -1,5 +1,6 @@
 // Walks the document as a person sees it, and gathers its lines.
 
+import { boxOverVeil } from "../dom/backdrop.js";
 import {
   liesWithin,
   pageBox,
@@ -10,11 +11,12 @@ import {
   viewportBox,
   withMargin,
 } from "../dom/geometry.js";
+import { iconsIn } from "../dom/hints.js";
+import { hoverHostOf, revealedByHover } from "../dom/hover.js";
 import { DIALOG_SELECTOR, handleOf, ROW_SELECTOR } from "../dom/identity.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
 import {
   generatedWords,
-  iconsIn,
   nameOf,
   notePasswords,
   numberMarks,
@@ -24,8 +26,10 @@ import {
 } from "../dom/names.js";
 import { childrenInOrder } from "../dom/reading-order.js";
 import { CONTROL_ROLES, FIELD_ROLES, isBackingInput, isEditingHost, roleOf } from "../dom/roles.js";
-import { squash } from "../dom/text.js";
+import { areasOf, drawnBox } from "../dom/shapes.js";
+import { sourceText, squash } from "../dom/text.js";
 import {
+  allElements,
   byId,
   closest,
   DOCUMENT_ID,
@@ -36,10 +40,14 @@ import {
   seenRoots,
   shadowOf,
 } from "../dom/tree.js";
-import { clipFor, isIllegible, visibilityAround, visibilityInside, visibleText } from "../dom/visibility.js";
+import { clipFor, isIllegible, openModal, visibilityAround, visibilityInside, visibleText } from "../dom/visibility.js";
+import { cardLines, isDrawnRow, mayBeCard } from "./blocks.js";
 import { isBotCheck } from "./captcha.js";
-import { controlLine, flatten, withoutRepeatedNames } from "./lines.js";
+import { controlLine, everyLine, flatten, foldWalls, withoutRepeatedNames } from "./lines.js";
+import { showsLoading } from "./loading.js";
+import { markLooks } from "./looks.js";
 import { clickableLine, isModal, structureLines } from "./structure.js";
+import { isBareXml, xmlLines } from "./xml.js";
 /** @import { Box } from "../dom/geometry.js" */
 /** @import { Visibility } from "../dom/visibility.js" */
 /** @import { Line } from "./lines.js" */
@@ -60,8 +68,8 @@ const examined = new WeakSet();
 const nestedFixed = new Set();
 
 const ALWAYS_SHOWN = `${DIALOG_SELECTOR}, [role=alert], [role=status], [popover]`;
-const LOADING_CLASS = /(^|[\s_-])(skeleton|spinner|shimmer)|Skeleton|Spinner/;
 const MAX_PROBED_HOSTS = 300;
+const MAX_HOVER_CONTROLS = 10;
 
 /** Collects lines, and joins runs of inline text into one. */
 class LineBuffer {
@@ -116,6 +124,10 @@ export class Walk {
     this.viewportOnly = viewportOnly;
     this.page = pageBox();
     this.view = viewportOnly ? viewportBox() : this.page;
+    this.revealed = prose ? new Set() : revealedByHover();
+    /** A modal dialog that does not say that it is one. */
+    this.veiling = prose || openModal() ? undefined : boxOverVeil();
+    if (this.veiling) this.pin(this.veiling);
     for (const element of document.querySelectorAll(ALWAYS_SHOWN)) if (element.checkVisibility()) this.pin(element);
     for (const element of nestedFixed) {
       if (element.isConnected) this.pin(element);
@@ -177,8 +189,16 @@ export class Walk {
     const tag = element.localName;
     if (SKIPPED_TAGS.has(tag)) return;
     if (tag === "br") return out.add([]);
-    const box = element.getBoundingClientRect();
-    const inView = showsIn(box, this.view);
+    if (
+      this.revealed.has(element) &&
+      !outer.inControl &&
+      !outer.concealed &&
+      this.addHoverControls(element, outer, out)
+    )
+      return;
+    const box = drawnBox(element);
+    // What a container has scrolled away may lie outside the page's own box.
+    const inView = showsIn(box, this.view) || showsIn(box, outer.clip);
     if (!inView && this.canSkip(element, box, this.view)) return;
     const style = getComputedStyle(element);
     const display = style.display;
@@ -195,10 +215,9 @@ export class Walk {
     const scope = { ...outer, ...visibility, pointer: style.cursor === "pointer" };
     const present = style.visibility === "visible" && (showsIn(box, clip) || display === "contents");
     const shown = present && !scope.concealed;
-    const role = this.prose && roleOf(element) === "link" ? "" : roleOf(element);
-    this.loading ||=
-      shown &&
-      (element.getAttribute("aria-busy") === "true" || LOADING_CLASS.test(element.getAttribute("class") ?? ""));
+    const isVeiling = element === this.veiling;
+    const role = this.prose && roleOf(element) === "link" ? "" : roleOf(element) || (isVeiling ? "dialog" : "");
+    this.loading ||= shown && showsLoading(element);
     this.captcha ||= shown && isBotCheck(element);
     this.examine(element, role, present);
 
@@ -232,10 +251,21 @@ export class Walk {
     const clickable = shown && !outer.inControl && !this.prose && this.isClickable(element, style, outer);
     if (role === "img" || (tag === "svg" && !element.querySelector("text, a, foreignObject, [role]"))) {
       const name = nameOf(element);
-      if (clickable) return out.add([clickableLine(element, name)]);
-      return out.add(shown && name && !outer.inControl ? [{ role: "img", name }] : []);
+      const areas = shown ? areasOf(element).map((area) => controlLine(area, "link")) : [];
+      if (clickable) return out.add([clickableLine(element, name), ...areas]);
+      return out.add([...(shown && name && !outer.inControl ? [{ role: "img", name }] : []), ...areas]);
     }
+    if (shown && !role && !clickable && !outer.inControl && isTitledIcon(element))
+      return out.add([{ role: "img", name: nameOf(element) }]);
     const scroller = present && scrolls(element, style);
+    const isBlock = !role && !scroller && shown && !outer.inControl && !this.prose && display !== "inline";
+    const traits = {
+      clickable,
+      scroller,
+      pointer: style.cursor === "pointer",
+      modal: isVeiling || ((role !== "" || clickable || scroller) && isModal(element)),
+    };
+    if (isBlock && isDrawnRow(element, box)) return out.add(this.drawnRow(element, scope, traits));
     if ((role && role !== "rowgroup" && !outer.inControl) || clickable || scroller || role === "group") {
       const lines = children({
         delegated: scope.delegated || (clickable && style.cursor !== "pointer"),
@@ -243,9 +273,11 @@ export class Walk {
       });
       const icons = shown && !lines.length && /^(grid)?cell$/.test(role) && iconsIn(element);
       if (icons) lines.push({ role: "img", name: icons });
-      const shaped = structureLines(element, role, lines, { clickable, scroller, pointer: style.cursor === "pointer" });
-      return isModal(element) ? void this.modals.unshift(...shaped) : out.add(shaped);
+      const shaped = structureLines(element, role, lines, traits);
+      if (traits.modal) return void this.modals.unshift(...shaped);
+      return out.add(shaped === lines && isBlock && mayBeCard(element) ? cardLines(element, lines) : shaped);
     }
+    if (isBlock && mayBeCard(element)) return out.add(cardLines(element, children()));
     const inline = /^(inline|contents|ruby)/.test(display) && tag !== "label";
     if (!inline) out.flush();
     else if (display !== "inline" && display !== "contents") out.text += " ";
@@ -284,6 +316,46 @@ export class Walk {
       }
     }
     out.text += (legible ? words[1] : "") + marks[1];
+  }
+
+  /**
+   * Adds the controls in an element that shows only under the pointer. Returns false if it is no such element.
+   * @param {Element} element
+   * @param {Scope} outer
+   * @param {LineBuffer} out
+   */
+  addHoverControls(element, outer, out) {
+    const host = hoverHostOf(element);
+    if (!host || !showsIn(host.getBoundingClientRect(), outer.clip)) return false;
+    const isOffered = (/** @type {Element} */ at) =>
+      closest(at, (inner) => inner === element || getComputedStyle(inner).display === "none") === element;
+    const isControl = (/** @type {Element} */ at) =>
+      CONTROL_ROLES.has(roleOf(at)) || withListeners.has(at) || at.matches(actionSelector);
+    const controls = [element, ...allElements(element)].filter((at) => isControl(at) && isOffered(at));
+    if (!controls.length || controls.length > MAX_HOVER_CONTROLS) return false;
+    const lines = controls.map((at) =>
+      roleOf(at) ? controlLine(at, roleOf(at)) : clickableLine(at, nameOf(at) || sourceText(at)),
+    );
+    out.add(lines.map((line) => ({ ...line, states: [...(line.states ?? []), "on-hover"] })));
+    return true;
+  }
+
+  /**
+   * @param {Element} row
+   * @param {Scope} scope
+   * @param {Parameters<typeof structureLines>[3]} traits
+   */
+  drawnRow(row, scope, traits) {
+    const cells = [...childrenInOrder(row)].flatMap((cell) => {
+      if (!(cell instanceof Element) || !isRendered(cell)) return [];
+      const inner = new LineBuffer();
+      this.visit(cell, { ...scope, delegated: scope.delegated || (traits.clickable && !traits.pointer) }, inner);
+      const icons = inner.flush().length ? "" : iconsIn(cell);
+      return [{ role: "cell", name: "", children: icons ? [{ role: "img", name: icons }] : inner.lines }];
+    });
+    const lines = cells.flatMap((cell) => cell.children);
+    const hasText = lines.some((line) => /^(text|clickable)$/.test(line.role) && line.name);
+    return hasText ? structureLines(row, "row", cells, traits) : lines;
   }
 
   /**
@@ -345,6 +417,16 @@ export class Walk {
 }
 
 /**
+ * Whether a style sheet draws the element as a mark, such as the dot of an unread mail, and its title says of what.
+ * @param {Element} element
+ */
+function isTitledIcon(element) {
+  return (
+    !element.firstChild && element.matches(":is(span, i, div):is([title], [aria-label])") && nameOf(element) !== ""
+  );
+}
+
+/**
  * Marks the line breaks and spaces of preformatted text, so that they outlive the squashing of white space.
  * @param {string} text
  */
@@ -387,9 +469,27 @@ export function snapshot({ viewportOnly, prose, root, thorough }) {
   const start = root === null ? document.documentElement : byId(root);
   const walk = new Walk(viewportOnly, prose);
   if (thorough) walk.searchBudget = walk.searchBudgetOfOne = Infinity;
-  const nodes = start ? flatten(walk.from(start)) : [];
+  const lines = !start ? [] : isBareXml() ? xmlLines(start) : walk.from(start);
+  if (!prose) markLooks(everyLine(lines));
+  // Reading the wall's own container lists all of it.
+  const nodes = flatten(root === null ? foldWalls(lines) : lines);
   const { hosts, moreHosts, searchIsCut, unexamined, loading, captcha } = walk;
-  return { ...summary(), nodes, hosts, moreHosts, searchIsCut, unexamined, loading, captcha };
+  return {
+    ...summary(),
+    nodes,
+    hosts,
+    moreHosts,
+    searchIsCut,
+    unexamined,
+    loading,
+    captcha,
+    printed: hasAskedToPrint(),
+  };
+}
+
+/** Asks the guard, which stops the print dialog and then says so once. */
+function hasAskedToPrint() {
+  return !dispatchEvent(new Event("pillion-printed", { cancelable: true }));
 }
 
 /** Where the document is, and how far it is scrolled. */

@@ -1,8 +1,9 @@
 // The lines for elements that hold others: rows, items, headings, containers and clickable things.
 
 import { scrollExtent } from "../dom/geometry.js";
+import { hintOf } from "../dom/hints.js";
 import { handleOf } from "../dom/identity.js";
-import { hintOf, MAX_NAME_CHARS, nameOf } from "../dom/names.js";
+import { MAX_NAME_CHARS, nameOf } from "../dom/names.js";
 import { CELL_ROLES, roleOf, statesOf } from "../dom/roles.js";
 import { cut } from "../dom/text.js";
 import { closest } from "../dom/tree.js";
@@ -16,10 +17,10 @@ const ROLES_WITH_REF = /^(row|listitem|table|grid|treegrid|listbox|dialog|alertd
  * @param {Element} element
  * @param {string} role
  * @param {Line[]} lines
- * @param {{ clickable: boolean, scroller: boolean, pointer: boolean }} traits
+ * @param {{ clickable: boolean, scroller: boolean, pointer: boolean, modal: boolean }} traits
  * @returns {Line[]}
  */
-export function structureLines(element, role, lines, { clickable, scroller, pointer }) {
+export function structureLines(element, role, lines, { clickable, scroller, pointer, modal }) {
   // Other containers have no use for all their lines, and gathering them at each level would cost the square of the depth.
   const mayBeOneLine = !role || role === "heading" || role === "columnheader" || (clickable && CELL_ROLES.has(role));
   const below = mayBeOneLine ? everyLine(lines) : [];
@@ -70,7 +71,7 @@ export function structureLines(element, role, lines, { clickable, scroller, poin
     line.control = line.role === "clickable" || undefined;
   } else if (!name && /^(group|region|list|rowgroup)$/.test(role) && !lines.some((line) => line.role === "listitem"))
     return lines;
-  if (isModal(element)) states.push("modal");
+  if (modal) states.push("modal");
   return [line];
 }
 

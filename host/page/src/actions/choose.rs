@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use crate::actions::reach::{Approach, Reached};
 use crate::actions::typing::Pace;
 use crate::read::resolve::{RETRY, went_away};
-use crate::{Direction, Line, PlannedAction, Turn, collector, showing};
+use crate::{Direction, Line, PlannedAction, Turn, Typing, collector, showing};
 
 const MAX_LISTED: usize = 15;
 /// How long a virtualised list may be scrolled in search of an option.
@@ -22,6 +22,8 @@ pub(crate) enum ChooserKind {
     Single,
     Multiple,
     Custom,
+    /// A text box with a `datalist`.
+    Suggests,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +51,9 @@ pub(crate) struct Listing {
     scroller: Option<u64>,
     #[serde(default)]
     pub multiple: bool,
+    /// Whether a list that declares no options has gone from view, since it was open before the click.
+    #[serde(default, rename = "hasClosed")]
+    has_closed: bool,
 }
 
 #[derive(Deserialize)]
@@ -141,10 +146,16 @@ impl Turn<'_> {
     pub async fn select(&mut self, target: &Target, values: &[String]) -> Result<()> {
         let (line, kind) = self.chooser(target).await?;
         let label = line.label();
-        if values.len() != 1 && (kind == ChooserKind::Single || values.is_empty() && kind == ChooserKind::Custom) {
+        if values.len() != 1
+            && (matches!(kind, ChooserKind::Single | ChooserKind::Suggests)
+                || values.is_empty() && kind == ChooserKind::Custom)
+        {
             return Err(Code::InvalidArgument.because(format!("{label} takes one value, not {}.", values.len())));
         }
         self.page.engine.announce(&format!("Choosing in {label}"));
+        if kind == ChooserKind::Suggests {
+            return self.select_suggested(&line, &values[0]).await;
+        }
         if kind != ChooserKind::Custom {
             return self.select_native(&line, values, &kind).await;
         }
@@ -213,12 +224,48 @@ impl Turn<'_> {
         Ok(())
     }
 
+    /// The browser's own list cannot be pressed, and choosing there only types the option's value.
+    async fn select_suggested(&mut self, field: &Line, wanted: &str) -> Result<()> {
+        let options = self.listing(field).await?.unwrap_or_default().options;
+        let option = if matching(&options, wanted).is_empty() { None } else { Some(pick(field, &options, wanted)?) };
+        let text = option.as_ref().and_then(|option| option.value.clone()).unwrap_or_else(|| wanted.into());
+        let target = self.pin(field)?;
+        self.type_text(&target, &Typing { text: text.clone(), ..Typing::default() }).await?;
+        match option {
+            Some(_) => self.done(format!("That is {}, the value of the option {}.", brief(&text), brief(wanted))),
+            None => self.doubt(format!(
+                "{} is none of its {} suggestions, so it is free text.",
+                brief(wanted),
+                options.len()
+            )),
+        }
+        Ok(())
+    }
+
     pub(crate) async fn open_list(&mut self, select: &Line) -> Result<()> {
-        let listing = self.listing(select).await?.ok_or_else(|| went_away(select))?;
-        if listing.options.is_empty() {
+        for is_first in [true, false] {
+            let listing = self.listing(select).await?.ok_or_else(|| went_away(select))?;
+            if !listing.options.is_empty() || !is_first && !listing.has_closed {
+                break;
+            }
             let opener = self.pin(&self.line(listing.select, &select.frame))?;
+            if !is_first {
+                self.chooser(&opener).await?;
+            }
             self.click_and_settle(&opener, Approach::PRESS_FIELD).await?;
             self.sent = None;
+        }
+        Ok(())
+    }
+
+    /// Takes a search that has found nothing out of the list's own box, where it could go with the form.
+    async fn clear_search(&mut self, select: &Line, query: &str) -> Result<()> {
+        let search = self.listing(select).await?.and_then(|listing| listing.search);
+        if let Some(search) = search.filter(|search| search.fact("value") == Some(query)) {
+            let (search, was_quiet) =
+                (self.pin(&self.line(search, &select.frame))?, std::mem::replace(&mut self.quiet, true));
+            _ = self.type_text(&search, &Typing::default()).await;
+            self.quiet = was_quiet;
         }
         Ok(())
     }
@@ -233,6 +280,7 @@ impl Turn<'_> {
                 Ok(())
             }
             Err(error) if matches!(error.code, Code::TargetNotFound | Code::TargetNotUnique | Code::NotActionable) => {
+                self.clear_search(select, wanted).await?;
                 Err(self.outcome(error.and("Its list may still be open.")))
             }
             Err(error) => Err(error),
@@ -311,7 +359,8 @@ impl Turn<'_> {
             seen.extend(new);
             if !searched && let Some(search) = search {
                 let search = self.line(search, &select.frame);
-                let (Reached { line: search, .. }, permit) = self.reach_to_type(&search, wanted, false).await?;
+                let (Reached { line: search, .. }, permit) =
+                    self.reach_to_type(&search, wanted, false, |_| Risk::Routine).await?;
                 self.focus(&search, "all").await?;
                 self.key_in(&search, &permit, &pillion_model::on_one_line(wanted), Pace::Burst).await?;
                 self.verdict(&search.frame).await?;

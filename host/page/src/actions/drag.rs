@@ -1,4 +1,4 @@
-//! Dragging one element onto another. Native drag-and-drop, sortable lists and sliders all need several moves with the
+//! Dragging one element onto another, or to a point. Native drag-and-drop, sortable lists and sliders all need several moves with the
 //! button held, and a frame after each.
 
 use pillion_model::{Code, Result, Target};
@@ -6,20 +6,41 @@ use pillion_model::{Code, Result, Target};
 use crate::actions::pointer::Arrival;
 use crate::actions::reach::{Approach, Reached};
 use crate::permit::holds_secret;
-use crate::{Frame, InputEvent, Line, MouseButton, Permit, Point, Turn, collector};
+use crate::{Frame, InputEvent, Line, MouseButton, Permit, Point, Spot, Turn, collector};
 
 /// Past any threshold that tells a drag from a click.
 const LIFT: f64 = 12.0;
 const STEPS: u8 = 8;
 const LAST_RELEASE: std::time::Duration = std::time::Duration::from_secs(1);
 
+/// Where a drag lets go: at a point, or else in the middle of an element.
+struct DropPlace {
+    line: Line,
+    point: Option<Point>,
+}
+
+impl DropPlace {
+    fn words(&self) -> String {
+        let at = self.point.map(|Point { x, y }| format!(" at {x:.0}, {y:.0}")).unwrap_or_default();
+        format!("{}{at}", self.line.label())
+    }
+}
+
 impl Turn<'_> {
-    pub async fn drag(&mut self, target: &Target, to: &Target) -> Result<()> {
-        let destination = self.reach(to, Approach::HOVER, self.action_limit()).await?.line;
-        let onto = destination.label();
+    pub async fn drag(&mut self, target: &Target, to: &Spot) -> Result<()> {
+        let mut end = match to {
+            Spot::Target(to) => {
+                DropPlace { line: self.reach(to, Approach::HOVER, self.action_limit()).await?.line, point: None }
+            }
+            Spot::Pixel(pixel) => self.place_at(*pixel).await?,
+        };
         let (Reached { line, point, .. }, permit) = loop {
-            let landing = self.context_of(&destination).await?.risk_of_drop();
             let reached = self.reach(target, Approach::PRESS, self.action_limit()).await?;
+            // Reaching may have scrolled.
+            if let Spot::Pixel(pixel) = to {
+                end = self.place_at(*pixel).await?;
+            }
+            let (landing, onto) = (self.context_of(&end.line).await?.risk_of_drop(), end.words());
             let label = reached.line.label();
             if reached.link.control.as_ref().is_some_and(|control| control.entrusted) {
                 return Err(holds_secret());
@@ -44,7 +65,7 @@ impl Turn<'_> {
             Ok(Arrival::Stopped) => Err(Code::NotActionable
                 .because(format!("{label} moved away under the pointer."))
                 .retry_hint("Try again.")),
-            Ok(_) => self.carry(&permit, &mut at, &destination).await,
+            Ok(_) => self.carry(&permit, &mut at, &end).await,
             Err(error) => Err(error),
         };
         // The button must come up however the drag went, but a failed one must drop nothing anywhere.
@@ -56,17 +77,29 @@ impl Turn<'_> {
             _ = tokio::time::timeout(LAST_RELEASE, self.page.engine.input(&release, &[])).await;
         }
         carried.and(released)?;
-        self.done(format!("Dragged {label} and let go over {onto}."));
+        self.done(format!("Dragged {label} and let go over {}.", end.words()));
         if let Some(mark) = &mut self.mark {
             mark.round = None;
         }
         self.settle().await
     }
 
-    async fn carry(&mut self, permit: &Permit, at: &mut Point, to: &Line) -> Result<()> {
+    /// With no screenshot of this page, the pixels are the viewport's own.
+    async fn place_at(&mut self, pixel: Point) -> Result<DropPlace> {
+        self.locate().await?;
+        let point = if self.has_shot() { self.point_in_shot(pixel).await? } else { pixel };
+        Ok(DropPlace { line: self.element_at(point).await?.0.line, point: Some(point) })
+    }
+
+    async fn carry(
+        &mut self,
+        permit: &Permit,
+        at: &mut Point,
+        DropPlace { line: to, point }: &DropPlace,
+    ) -> Result<()> {
         // Measured before the lift, since a list makes room for what is dragged over it. But scrolling has to wait for
         // the lift, or the drag would never start.
-        let (start, in_view) = (*at, self.point_on(to, false).await?);
+        let (start, in_view) = (*at, if point.is_some() { *point } else { self.point_on(to, false).await? });
         let toward = in_view.unwrap_or(Point { y: start.y + LIFT, ..start });
         let lift = (LIFT / (toward.x - start.x).hypot(toward.y - start.y)).min(1.0);
         self.move_held(permit, at, toward, &[lift / 2.0, lift]).await?;

@@ -49,7 +49,7 @@ enum KeyEffect {
 #[derive(Deserialize)]
 pub(crate) struct KeyAim {
     effect: KeyEffect,
-    control: ControlContext,
+    pub control: ControlContext,
 }
 
 fn not_pressed() -> Error {
@@ -96,7 +96,7 @@ impl Turn<'_> {
         self.send(permit, &up, &chord.modifiers).await
     }
 
-    /// Gives an element the focus. `selection` is `all`, `end` or `keep`.
+    /// Gives an element the focus. `selection` is `all`, `end`, `keep`, or `caret` to keep it and check the keys that follow.
     pub(crate) async fn focus(&self, line: &Line, selection: &str) -> Result<()> {
         if self.ask(&line.frame, collector::focus_field(line.id(), selection)).await? == Some(true) {
             return self.secure_focus(line).await;
@@ -124,7 +124,7 @@ impl Turn<'_> {
     }
 
     /// The frame that keys go to, and the element in it that has the focus.
-    async fn focused(&self) -> Result<(std::sync::Arc<Frame>, Option<Line>)> {
+    pub(super) async fn focused(&self) -> Result<(std::sync::Arc<Frame>, Option<Line>)> {
         let mut frame = Frame::top();
         loop {
             let node = self.ask(&frame, collector::describe_focus()).await?;

@@ -2,11 +2,14 @@
 
 pub(crate) mod choose;
 pub(crate) mod drag;
+mod editors;
 pub(crate) mod evaluate;
 pub(crate) mod keyboard;
 pub(crate) mod navigate;
 pub(crate) mod pointer;
+pub(crate) mod raw;
 pub(crate) mod reach;
+pub(crate) mod read_back;
 pub(crate) mod scroll;
 pub(crate) mod secret;
 pub(crate) mod segments;

@@ -7,6 +7,12 @@ use pillion_wire::Subject;
 
 use crate::{Activity, Destination, Frame, FrameId, Permit, PlannedAction, Turn, collector, showing};
 
+const AT_ONCE: Duration = Duration::from_millis(500);
+
+fn is_insecure(network_error: &str) -> bool {
+    network_error.starts_with("CERT_") || network_error.starts_with("SSL_")
+}
+
 impl Turn<'_> {
     async fn permit_navigation(&mut self, to: &Destination) -> Result<Permit> {
         let here = self.page.epoch.url.clone();
@@ -94,10 +100,30 @@ impl Turn<'_> {
         self.settle().await
     }
 
-    /// Whether the page answers at once.
-    pub async fn answers(&mut self) -> bool {
-        let top = Frame::top();
-        tokio::time::timeout(Duration::from_millis(500), self.tell(&top, collector::ready_state())).await.is_ok()
+    /// Why this tab cannot be navigated, so that a new one must take its place. An open alert is dismissed first.
+    pub async fn why_stuck(&mut self) -> Result<Option<&'static str>> {
+        let shows_alert = |now: &Activity| now.dialog.as_ref().is_some_and(|dialog| dialog.kind == "alert");
+        if self.monitor().read(shows_alert) {
+            self.monitor().update(|activity| activity.dialog = None);
+            self.in_browser(self.page.engine.answer_dialog(false, None)).await?;
+            let next = self.monitor().until(|now| now.dialog.as_ref().map(drop));
+            let opens_more = self.in_browser(async { Ok(tokio::time::timeout(AT_ONCE, next).await.is_ok()) }).await?;
+            return Ok(opens_more.then_some("The page kept opening dialogs"));
+        }
+        let has_warning = self.certificate_fault().is_some();
+        if !self.page.hung && !has_warning {
+            return Ok(None);
+        }
+        Ok(match tokio::time::timeout(AT_ONCE, self.tell(&Frame::top(), collector::ready_state())).await {
+            Err(_) => Some("The page hung"),
+            Ok(Err(error)) if has_warning && error.code == Code::Unsupported => Some("The browser showed its warning"),
+            Ok(_) => None,
+        })
+    }
+
+    /// The network's error, if the last navigation failed on a certificate. No extension may enter the warning for that.
+    pub(crate) fn certificate_fault(&self) -> Option<String> {
+        self.monitor().read(|now| now.failure.clone()).filter(|why| is_insecure(why.trim_start_matches("net::ERR_")))
     }
 
     /// Waits for a tab that a page has opened to load, as if the agent had navigated it.
@@ -164,9 +190,9 @@ pub fn failed(why: &str) -> Error {
         "ABORTED" => error
             .and("The answer was not a page, or another navigation replaced this one.")
             .retry_hint("Read the page."),
-        why if why.starts_with("CERT_") || why.starts_with("SSL_") => {
-            error.and("The connection is not secure.").hint("Tell the user.")
-        }
+        why if is_insecure(why) => error
+            .and("The connection is not secure: the browser does not trust its certificate or its encryption.")
+            .hint("Tell the user."),
         _ => error.hint("Check the URL, and try again."),
     }
 }
@@ -183,7 +209,7 @@ fn cause_of(network_error: &str) -> &'static str {
         "UNSAFE_PORT" => "the browser refuses that port",
         "HTTP_RESPONSE_CODE_FAILURE" => "the server answered with an error and no page",
         "ABORTED" => "the answer was not a page, or another navigation replaced it",
-        why if why.starts_with("CERT_") || why.starts_with("SSL_") => "the connection is not secure",
+        why if is_insecure(why) => "the connection is not secure",
         _ => "the page could not be loaded",
     }
 }

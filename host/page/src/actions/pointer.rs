@@ -7,7 +7,10 @@ use tokio::time::Instant;
 
 use crate::actions::reach::{Approach, LinkFacts, Reached};
 use crate::read::resolve::went_away;
-use crate::{Frame, InputEvent, Line, MouseButton, PlannedAction, Point, Turn, collector};
+use crate::{Frame, InputEvent, Line, MouseButton, Permit, PlannedAction, Point, Turn, collector};
+
+/// Pages take a longer one for a long press.
+const LONGEST_PRESS: std::time::Duration = std::time::Duration::from_millis(350);
 
 #[derive(Debug, Clone)]
 pub enum Spot {
@@ -182,7 +185,12 @@ impl Turn<'_> {
             modifiers.push(modifier);
             self.tell(&line.frame, collector::hold_link()).await?;
         }
-        self.send(&permit, &click.events(*point), &modifiers).await?;
+        let events = click.events(*point);
+        if link.leaves_field {
+            self.press_slowly(&permit, &events, &modifiers).await?;
+        } else {
+            self.send(&permit, &events, &modifiers).await?;
+        }
         match self.verdict(&line.frame).await? {
             verdict @ (Arrival::Landed | Arrival::Pressed | Arrival::Cut) => {
                 if behind.is_some()
@@ -198,6 +206,21 @@ impl Turn<'_> {
                 Ok(Try::Missed)
             }
         }
+    }
+
+    /// Many a field commits its value a moment after it is left. Under a finger, that is before the release.
+    async fn press_slowly(&mut self, permit: &Permit, events: &[InputEvent], modifiers: &[Modifier]) -> Result<()> {
+        let (down, up) = events.split_at(2);
+        let held = async {
+            self.send(permit, down, modifiers).await?;
+            self.await_effects(LONGEST_PRESS).await?;
+            self.check_ready().await
+        };
+        if let Err(error) = held.await {
+            self.page.engine.input(&up[..1], modifiers).now_or_never();
+            return Err(error);
+        }
+        self.send(permit, up, modifiers).await
     }
 
     /// A document that is gone or leaving has taken the input: had it been stopped, the document would still be there.
@@ -251,7 +274,7 @@ impl Turn<'_> {
     }
 
     /// The innermost element at a point of the top viewport, and that point in the element's own frame.
-    async fn element_at(&mut self, point: Point) -> Result<(Reached, Point)> {
+    pub(super) async fn element_at(&mut self, point: Point) -> Result<(Reached, Point)> {
         let (mut frame, mut at, mut asked_pill) = (Frame::top(), point, false);
         loop {
             match self.ask(&frame, collector::what_is_at(at)).await? {

@@ -11,6 +11,8 @@ use crate::{Frame, InputEvent, Line, Point, Turn, collector};
 
 /// After the three ways to scroll have failed, the cover may be a menu that our own pointer holds open.
 const LIFT_POINTER_AT: usize = 3;
+/// How often to point at the row of an element that does not show.
+const MAX_HOVERS: usize = 2;
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct Approach {
@@ -41,6 +43,8 @@ pub(crate) enum Obstacle {
     Offscreen,
     Pill,
     Covered(Node),
+    /// Wherever it can be pressed, something inside it would take the press.
+    Filled(Node),
 }
 
 #[derive(Debug, Deserialize)]
@@ -54,6 +58,8 @@ pub(crate) enum Aim {
     Blocked {
         why: Obstacle,
         at: Option<Point>,
+        /// What may show it, while the pointer is over that.
+        hover: Option<Box<Node>>,
     },
 }
 
@@ -67,6 +73,9 @@ pub(crate) struct LinkFacts {
     /// What it would commit, where a press is to follow.
     #[serde(default)]
     pub control: Option<Box<ControlContext>>,
+    /// Whether the press takes the focus from a field.
+    #[serde(default)]
+    pub leaves_field: bool,
 }
 
 pub(crate) struct Reached {
@@ -81,6 +90,7 @@ impl Turn<'_> {
     pub(crate) async fn reach(&mut self, target: &Target, mut approach: Approach, limit: Instant) -> Result<Reached> {
         // Aiming checks a ref's element as well as resolving would, so the first try goes without that round trip.
         let mut remembered = if let Target::Ref(number) = target { self.page.line_of(*number) } else { None };
+        let mut hovers_left = MAX_HOVERS;
         loop {
             let unchecked = remembered.is_some();
             let line = match remembered.take() {
@@ -92,9 +102,17 @@ impl Turn<'_> {
             let (frame, why, at) = match tokio::try_join!(biased; watching, self.aim(&line, approach))?.1 {
                 (_, Aim::Ready { point, link }) => return Ok(Reached { line, point, link }),
                 (_, Aim::Blocked { why: Obstacle::Stale, .. }) if unchecked => continue,
-                (frame, Aim::Blocked { why, at }) => (frame, why, at),
+                (frame, Aim::Blocked { hover: Some(host), .. }) if hovers_left > 0 => {
+                    hovers_left -= 1;
+                    if let Some(to) = self.point_on(&self.line(*host, &frame), true).await? {
+                        self.in_page(self.page.engine.input(&[InputEvent::Move { to, held: None }], &[])).await?;
+                        self.tell(&frame, collector::next_frame()).await?;
+                    }
+                    continue;
+                }
+                (frame, Aim::Blocked { why, at, .. }) => (frame, why, at),
             };
-            if Instant::now() >= limit {
+            if Instant::now() >= limit || matches!(why, Obstacle::Filled(_)) {
                 return Err(self.explain(&line, &frame, why));
             }
             match (why, at) {
@@ -121,7 +139,7 @@ impl Turn<'_> {
         for attempt in 0..if may_scroll { LIFT_POINTER_AT } else { 1 } {
             match self.aim(line, Approach { still: !may_scroll, attempt, ..Approach::HOVER }).await?.1 {
                 Aim::Ready { point, .. } => return Ok(Some(point)),
-                Aim::Blocked { why: Obstacle::Pill, at: Some(at) } => {
+                Aim::Blocked { why: Obstacle::Pill, at: Some(at), .. } => {
                     self.in_page(self.page.engine.step_aside(at)).await?
                 }
                 Aim::Blocked { .. } => {}
@@ -132,7 +150,7 @@ impl Turn<'_> {
 
     /// Aims in the element's frame, then through each frame around it. Returns the frame that had the last word.
     async fn aim(&self, line: &Line, approach: Approach) -> Result<(Arc<Frame>, Aim)> {
-        let gone = || Aim::Blocked { why: Obstacle::Stale, at: None };
+        let gone = || Aim::Blocked { why: Obstacle::Stale, at: None, hover: None };
         let mut frame = &line.frame;
         let mut aim = self.ask(frame, collector::aim(line.handle(), approach)).await?.unwrap_or_else(gone);
         for (parent, element) in line.frame.enclosing() {
@@ -164,9 +182,16 @@ impl Turn<'_> {
             }
             Obstacle::Pill => refuse("lies under pillion's own pill.", "the pill covered the element")
                 .hint("Scroll, or ask the user to enlarge the window."),
+            Obstacle::Filled(node) => {
+                let inner = self.line(node, frame);
+                refuse("is filled with controls of its own, and a press would land on one.", "it holds other controls")
+                    .nothing_done()
+                    .listing_under("Name the one that you mean, such as:", vec![self.page.print(&inner)])
+            }
             Obstacle::Covered(node) => {
                 let cover = self.line(node, frame);
-                refuse("is covered, so nothing was done.", "something covered the element")
+                refuse("is covered.", "something covered the element")
+                    .nothing_done()
                     .listing_under("Close or answer what lies over it:", vec![self.page.print(&cover)])
             }
         }

@@ -1,9 +1,24 @@
 //! Scrolling the page and its containers.
 
-use pillion_model::{Code, Result, Target};
-use serde::Serialize;
+use std::sync::Arc;
 
-use crate::{Frame, Line, Turn, collector};
+use pillion_model::{Code, Node, Result, Target};
+use serde::{Deserialize, Serialize};
+
+use crate::{Frame, InputEvent, Line, Point, Turn, collector};
+
+/// In pixels of the wheel.
+const ALL_THE_WAY: f64 = 1e7;
+
+/// A box in which the browser has nothing to scroll.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct WheelBox {
+    node: Node,
+    /// Of its part in view, along the way of the scroll.
+    size: f64,
+    is_picture: bool,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,14 +59,63 @@ impl Turn<'_> {
         {
             (frame, element) = (inner, None);
         }
+        let direction = direction.unwrap_or(Direction::Down);
+        if self.scroll_by_wheel(&frame, element, direction, amount).await? {
+            return Ok(());
+        }
         self.begin(&frame).await?;
-        let moved = self
-            .ask(&frame, collector::scroll_container(element, direction.unwrap_or(Direction::Down), amount))
-            .await?;
+        let moved = self.ask(&frame, collector::scroll_container(element, direction, amount)).await?;
         self.say(match moved {
             Some(moved @ 1..) => format!("Scrolled by {moved} px."),
             _ => "Did not scroll: there is no more in that direction, or the page holds its place.".into(),
         });
         self.settle().await
+    }
+
+    /// Some grids and editors scroll by their own script alone. Returns whether the wheel has done something.
+    async fn scroll_by_wheel(
+        &mut self,
+        frame: &Arc<Frame>,
+        element: Option<u64>,
+        direction: Direction,
+        amount: Option<u32>,
+    ) -> Result<bool> {
+        let is_vertical = !matches!(direction, Direction::Left | Direction::Right);
+        let Some(WheelBox { node, size, is_picture }) =
+            self.ask(frame, collector::wheel_box(element, is_vertical)).await?
+        else {
+            return Ok(false);
+        };
+        let line = self.line(node, frame);
+        let mut place = self.ask(frame, collector::box_in_view(line.id())).await?;
+        for (parent, element) in frame.enclosing() {
+            let Some(inner) = place else { break };
+            place = self.ask(parent, collector::box_through_frame(*element, inner)).await?;
+        }
+        let Some(place) = place else { return Ok(false) };
+        let at = Point { x: place.x + place.width / 2.0, y: place.y + place.height / 2.0 };
+        let distance = amount.map_or((size * 0.85).round(), f64::from);
+        let by = match direction {
+            Direction::Up => Point { x: 0.0, y: -distance },
+            Direction::Down => Point { x: 0.0, y: distance },
+            Direction::Left => Point { x: -distance, y: 0.0 },
+            Direction::Right => Point { x: distance, y: 0.0 },
+            Direction::Top => Point { x: 0.0, y: -ALL_THE_WAY },
+            Direction::Bottom => Point { x: 0.0, y: ALL_THE_WAY },
+        };
+        self.in_page(self.page.engine.input(&[InputEvent::Move { to: at, held: None }], &[])).await?;
+        self.begin(frame).await?;
+        let before = self.ask(frame, collector::place_of_content(line.id())).await?;
+        self.in_page(self.page.engine.input(&[InputEvent::Wheel { at, by }], &[])).await?;
+        self.tell(frame, collector::next_frame()).await?;
+        self.settle().await?;
+        if self.ask_about(frame, collector::place_of_content(line.id())).await? != before {
+            self.say("Scrolled by the wheel, so how far is not known.");
+        } else if is_picture {
+            self.say("Turned the wheel over a canvas. Only browser_screenshot can show whether it has moved.");
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
     }
 }

@@ -22,7 +22,7 @@ impl Turn<'_> {
     /// Returns the field, unless it has left the page.
     pub async fn type_secret(&mut self, target: &Target, name: &str) -> Result<Option<Target>> {
         let quoted = brief(name);
-        let (line, _) = self.text_field(target).await?;
+        let (line, _) = self.text_field(target, false).await?;
         let label = line.label();
         let origin = self.ask(&line.frame, collector::origin()).await?.ok_or_else(|| went_away(&line))?;
         let owner = Origin::of(&origin).ok_or_else(|| {

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use pillion_form::normal::holds_text;
-use pillion_model::{Code, ControlContext, Node, Outgoing, Result, Risk, Target, brief, essence, on_one_line};
+use pillion_model::{Code, ControlContext, Node, Outgoing, Result, Risk, Target, brief, on_one_line};
 use serde::Deserialize;
 
-use crate::actions::keyboard::{SELECT_ALL, key_for, text_then_keys, text_then_last_key, typing};
+use crate::actions::keyboard::{key_for, text_then_keys, text_then_last_key, typing};
 use crate::actions::pointer::Arrival;
 use crate::actions::reach::Reached;
+use crate::actions::read_back::{ReadBack, holds_every_letter, is_passed_on, may_be_used, read_back};
 use crate::permit::holds_secret;
 use crate::{InputEvent, Line, Permit, PlannedAction, Turn, collector, showing};
 
@@ -21,11 +21,13 @@ pub struct Typing {
     pub append: bool,
     pub delay: Option<Duration>,
     pub submit: bool,
+    /// Keys at the caret, with no read-back.
+    pub raw: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum TextKind {
+pub(super) enum TextKind {
     Line,
     Lines,
     /// A rich or code editor.
@@ -38,17 +40,23 @@ enum TextKind {
     Boxes,
     /// A date, time, colour or range input.
     Picker,
+    /// No field at all, but something that takes keys, such as a canvas.
+    Surface,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Inspected {
     node: Node,
-    kind: TextKind,
+    pub(super) kind: TextKind,
     read_only: bool,
-    secret: bool,
+    pub(super) secret: bool,
     entrusted: bool,
-    value: String,
+    /// Whether an editor's text is in the element itself, and that is not just a hidden input.
+    draws_text: bool,
+    /// Whether an editor is for several lines, or is one paragraph among others.
+    pub(super) has_blocks: bool,
+    pub(super) value: String,
     /// The highest value of each segment.
     greatest: Vec<f64>,
 }
@@ -68,61 +76,21 @@ pub(crate) enum Pace {
 
 /// One try at putting a text into a field.
 #[derive(Clone, Copy)]
-struct Entry<'a> {
-    kind: TextKind,
-    text: &'a str,
-    append: bool,
-    pace: Pace,
-}
-
-/// What the page made of a text.
-#[derive(Debug, PartialEq, Eq)]
-enum ReadBack {
-    Kept,
-    /// Only punctuation, spacing or letter case differ, or the page added something around it.
-    Formatted,
-    Altered,
-    Refused,
-}
-
-/// For a number: whether it is negative, and how many decimals it has. Three digits may as well be thousands.
-fn magnitude(text: &str) -> (bool, usize) {
-    let negative = text.split(|c: char| c.is_ascii_digit()).next().is_some_and(|start| start.contains(['-', '−']));
-    let mark = text.rfind(['.', ',']).filter(|&at| text.matches(&text[at..=at]).count() == 1);
-    let decimals = mark.map_or(0, |at| text[at..].chars().filter(char::is_ascii_digit).count());
-    (negative, if decimals == 3 { 0 } else { decimals })
-}
-
-fn keeps_marks(wanted: &str, now: &str) -> bool {
-    let has_lost = |mark: char| !mark.is_alphanumeric() && !mark.is_whitespace() && !now.contains(mark);
-    // An editor makes curly quotes and lists of what is typed.
-    !wanted.contains(has_lost) || !now.is_ascii() || wanted.contains('\n') || holds_text(wanted, now)
-}
-
-fn read_back(wanted: &str, before: &str, now: &str) -> ReadBack {
-    let (wanted_essence, essence_now) = (essence(wanted), essence(now));
-    if now == wanted {
-        ReadBack::Kept
-    } else if essence_now == wanted_essence && (!now.is_empty() || wanted.trim().is_empty()) {
-        let is_number = !wanted_essence.is_empty() && wanted_essence.bytes().all(|byte| byte.is_ascii_digit());
-        // A mask may swap the marks of a number, but none takes them out of a name or an address.
-        let is_whole = if is_number { magnitude(wanted) == magnitude(now) } else { keeps_marks(wanted, now) };
-        if is_whole { ReadBack::Formatted } else { ReadBack::Altered }
-    } else if now == before || essence_now.is_empty() {
-        ReadBack::Refused
-    } else {
-        ReadBack::Altered
-    }
+pub(super) struct Entry<'a> {
+    pub field: &'a Inspected,
+    pub text: &'a str,
+    pub append: bool,
+    pub pace: Pace,
 }
 
 impl Turn<'_> {
     /// The text field that a target stands for.
-    pub(crate) async fn text_field(&mut self, target: &Target) -> Result<(Line, Inspected)> {
+    pub(crate) async fn text_field(&mut self, target: &Target, is_raw: bool) -> Result<(Line, Inspected)> {
         let named = self.resolve(target).await?;
-        let Some(field) = self.ask_about(&named.frame, collector::inspect_field(named.handle())).await? else {
-            return Err(Code::NotActionable
-                .because(format!("{} is not a text field.", named.label()))
-                .hint("Name the field itself, or use browser_select or browser_click."));
+        let Some(field) = self.ask_about(&named.frame, collector::inspect_field(named.handle(), is_raw)).await? else {
+            return Err(Code::NotActionable.because(format!("{} is not a text field.", named.label())).hint(
+                "Name the field itself, or use browser_select or browser_click. For a terminal or a canvas, give raw.",
+            ));
         };
         let line = self.line(field.node.clone(), &named.frame);
         if field.read_only {
@@ -134,13 +102,19 @@ impl Turn<'_> {
         Ok((line, field))
     }
 
-    /// Reaches a field, and gets the permit to type `text` into it.
-    pub(crate) async fn reach_to_type(&mut self, line: &Line, text: &str, secret: bool) -> Result<(Reached, Permit)> {
+    /// Reaches a field, and gets the permit to type `text` into it. `risk` says what that may commit.
+    pub(crate) async fn reach_to_type(
+        &mut self,
+        line: &Line,
+        text: &str,
+        secret: bool,
+        risk: fn(&ControlContext) -> Risk,
+    ) -> Result<(Reached, Permit)> {
         let label = line.label();
         let details = vec![showing("Text", if secret { "••••" } else { text })];
-        let planned = |ControlContext { url, .. }: &ControlContext| {
-            let act = format!("Type into {label}");
-            let planned = PlannedAction::new(Risk::Routine, act, url, details.clone(), (line.handle(), text));
+        let planned = |control: &ControlContext| {
+            let (act, url) = (format!("Type into {label}"), &control.url);
+            let planned = PlannedAction::new(risk(control), act, url, details.clone(), (line.handle(), text));
             let texts = if secret { Vec::new() } else { vec![text.into()] };
             (PlannedAction { texts, ..planned }, Some(Outgoing::text(url, text)))
         };
@@ -149,88 +123,143 @@ impl Turn<'_> {
 
     /// With `typing.submit`, returns the field for the caller to press Enter in, unless it has left the page.
     pub async fn type_text(&mut self, target: &Target, typing: &Typing) -> Result<Option<Target>> {
-        let (line, mut field) = self.text_field(target).await?;
-        let label = line.label();
-        if field.entrusted && typing.append {
+        let (line, mut field) = self.text_field(target, typing.raw).await?;
+        if field.entrusted && (typing.append || typing.raw) {
             return Err(holds_secret());
         }
         if field.secret {
             self.trace.passwords.push(typing.text.clone());
             self.monitor().update(|now| now.record.note_password(&typing.text));
         }
-        let (reached, permit) = self.reach_to_type(&line, &typing.text, field.secret).await?;
+        if typing.raw || field.kind == TextKind::Surface {
+            return self.type_raw(&line, &field, typing).await;
+        }
+        let (reached, permit) = self.reach_to_type(&line, &typing.text, field.secret, |_| Risk::Routine).await?;
         let (line, permit) = (reached.line, &permit);
-        self.page.engine.announce(&format!("Typing into {label}"));
+        self.page.engine.announce(&format!("Typing into {}", line.label()));
+        self.glide(reached.point);
 
+        if field.kind == TextKind::Code && !self.answers_copy(&line).await? {
+            if !field.draws_text {
+                return self.type_unread(permit, &line, typing).await;
+            }
+            field.kind = TextKind::Editor;
+        }
         let mut text = typing.text.replace("\r\n", "\n");
-        match (field.kind, typing.append) {
-            (TextKind::Segments, _) => text = crate::actions::segments::arrange(&text, &field.greatest)?,
-            (TextKind::Editor, true) => field.value = self.whole_text(permit, &line, Some(field.value)).await?,
-            (TextKind::Code, true) => field.value = self.whole_text(permit, &line, None).await?,
+        match field.kind {
+            TextKind::Segments => text = crate::actions::segments::arrange(&text, &field.greatest)?,
+            TextKind::Editor if typing.append && !field.value.is_empty() => {
+                field.value = self.whole_text(permit, &line, Some(field.value)).await?;
+            }
+            TextKind::Code => field.value = self.whole_text(permit, &line, None).await?,
             _ => {}
         }
         let wanted = if typing.append { format!("{}{text}", field.value) } else { text.clone() };
-        let first = typing.delay.map_or(Pace::Burst, Pace::Delay);
-        self.glide(reached.point);
-        let entry = Entry { kind: field.kind, text: &text, append: typing.append, pace: first };
-        let again = Entry { text: &wanted, append: false, ..entry };
-        let mut now = match self.enter(permit, &line, entry).await {
-            // Focusing a field is what brings up a password manager's frame, which cuts the link for a moment.
-            // Replacing the whole value is safe to do twice.
-            Err(error) if error.code == Code::BrowserUnavailable => self.enter(permit, &line, again).await?,
-            entered => entered?,
-        };
-        let doubtful =
-            |now: &String| matches!(read_back(&wanted, &field.value, now), ReadBack::Altered | ReadBack::Refused);
-        let cut_short = |now: &String| !now.is_empty() && wanted.starts_with(now.as_str());
-        if field.kind == TextKind::Line && first == Pace::Burst && wanted.chars().count() <= MAX_KEYED_CHARS {
-            for pace in [Pace::Frames].into_iter().chain((!wanted.is_ascii()).then_some(Pace::Composed)) {
-                // A field that makes a tag of what comes before a comma has used the text, and would use it twice.
-                let was_used = |now: &String| wanted.contains([',', ';', ' ']) && wanted.ends_with(now.as_str());
-                let worth_trying = |now: &String| (!now.is_empty() || !wanted.is_ascii()) && !was_used(now);
-                if now.as_ref().is_some_and(|now| doubtful(now) && worth_trying(now) && !cut_short(now)) {
-                    self.begin(&line.frame).await?;
-                    now = self.enter(permit, &line, Entry { pace, ..again }).await?;
-                }
-            }
-        }
-        if let Some(drawn) =
-            now.take_if(|now| field.kind == TextKind::Code || field.kind == TextKind::Editor && doubtful(now))
-        {
-            let drawn = (field.kind == TextKind::Editor).then_some(drawn);
-            now = Some(self.correct(permit, &line, drawn, &wanted).await?);
-        }
-
-        let Some(now) = now else {
-            self.done(format!("Typed into {label}, which then left the page, so it could not be read back."));
+        let pace = typing.delay.map_or(Pace::Burst, Pace::Delay);
+        let entry = Entry { field: &field, text: &text, append: typing.append, pace };
+        let Some(now) = self.enter_until_kept(permit, &line, entry, &wanted).await? else {
+            self.done(format!("Typed into {}, which then left the page, so it could not be read back.", line.label()));
             return Ok(None);
         };
+        self.tell_what_it_holds(&line, &field, &wanted, &now, typing.submit).await?;
+        if typing.submit { self.field_now(&line).await } else { Ok(None) }
+    }
+
+    /// Some masks need their keys one at a time, and some fields an input method. But text goes in again only while the
+    /// page has provably made nothing of it. Returns what the field holds at last.
+    async fn enter_until_kept(
+        &mut self,
+        permit: &Permit,
+        line: &Line,
+        entry: Entry<'_>,
+        wanted: &str,
+    ) -> Result<Option<String>> {
+        let Entry { field, pace, .. } = entry;
+        let again = Entry { text: wanted, append: false, ..entry };
+        let mut now = match self.enter(permit, line, entry).await {
+            // Focusing a field is what brings up a password manager's frame, which cuts the link for a moment.
+            Err(error) if error.code == Code::BrowserUnavailable && field.kind != TextKind::Code => {
+                let now = self.read_field(line).await?.unwrap_or_default();
+                let has_begun = !now.is_empty() && wanted.starts_with(&now);
+                if !has_begun && self.text_beside(line).await?.is_some() {
+                    return Err(error);
+                }
+                self.enter(permit, line, again).await?
+            }
+            entered => entered?,
+        };
+        if field.kind != TextKind::Line || pace != Pace::Burst || wanted.chars().count() > MAX_KEYED_CHARS {
+            return Ok(now);
+        }
+        for pace in [Pace::Frames].into_iter().chain((!wanted.is_ascii()).then_some(Pace::Composed)) {
+            let Some(held) = now.as_deref() else { break };
+            let is_hopeless = if held.is_empty() { wanted.is_ascii() } else { wanted.starts_with(held) };
+            if !read_back(wanted, &field.value, held).is_doubtful() || is_hopeless || may_be_used(wanted, held) {
+                break;
+            }
+            if !holds_every_letter(wanted, held) && self.has_had_effect(line).await? {
+                break;
+            }
+            self.begin(&line.frame).await?;
+            now = self.enter(permit, line, Entry { pace, ..again }).await?;
+        }
+        Ok(now)
+    }
+
+    /// The text that has come up around a field since the action began.
+    pub(crate) async fn text_beside(&self, field: &Line) -> Result<Option<String>> {
+        self.ask_about(&field.frame, collector::text_beside_field(field.id())).await
+    }
+
+    /// Whether the input so far has done anything outside its field.
+    pub(super) async fn has_had_effect(&self, field: &Line) -> Result<bool> {
+        Ok(self.monitor().read(|now| now.record.has_requests()) || self.text_beside(field).await?.is_some())
+    }
+
+    pub(crate) async fn read_field(&self, field: &Line) -> Result<Option<String>> {
+        self.ask_about(&field.frame, collector::read_field(field.handle())).await
+    }
+
+    async fn tell_what_it_holds(
+        &mut self,
+        line: &Line,
+        field: &Inspected,
+        wanted: &str,
+        now: &str,
+        submits: bool,
+    ) -> Result<()> {
+        let label = line.label();
         let holds = if field.secret {
             format!("{} hidden characters", now.chars().count())
         } else {
-            let shown = brief(&self.call.mask.apply(&now));
-            self.call.policy.saw(&self.url_of(&line), if now == wanted { "" } else { &shown });
+            let shown = brief(&self.call.mask.apply(now));
+            self.call.policy.saw(&self.url_of(line), if now == wanted { "" } else { &shown });
             shown
         };
-        match read_back(&wanted, &field.value, &now) {
+        let outcome = read_back(wanted, &field.value, now);
+        let beside = if outcome.is_doubtful() { self.text_beside(line).await? } else { None };
+        match outcome {
             ReadBack::Kept => self.done(format!("Typed into {label}.")),
             ReadBack::Formatted => self.done(format!("Typed into {label}. The page changed it to {holds}.")),
-            ReadBack::Altered if !typing.submit => {
+            _ if beside.as_ref().is_some_and(|beside| is_passed_on(wanted, now, beside)) => {
+                self.done(format!("Typed into {label}. It holds {holds}, and the page shows the rest beside it."));
+            }
+            ReadBack::Altered if !submits => {
                 self.doubt(format!(
                     "Typed into {label}, but the page changed it to {holds}. Check that this is right."
                 ));
             }
             ReadBack::Altered | ReadBack::Refused => {
-                let unsent = if typing.submit { " Enter was not pressed." } else { "" };
+                let unsent = if submits { " Enter was not pressed." } else { "" };
                 let why = format!("{label} did not keep the text, and holds {holds}.{unsent}");
-                let hint = "Read the page for the format that it wants.";
+                let hint = match beside {
+                    Some(_) => "The page has changed, and may have used the text. Check that before you type it again.",
+                    None => "Read the page for the format that it wants.",
+                };
                 return Err(self.outcome(Code::NotCommitted.because(why).retry_hint(hint)));
             }
         }
-        if !typing.submit {
-            return Ok(None);
-        }
-        self.field_now(&line).await
+        Ok(())
     }
 
     pub(crate) async fn field_now(&mut self, line: &Line) -> Result<Option<Target>> {
@@ -240,42 +269,46 @@ impl Turn<'_> {
 
     /// Puts text into a field, settles, and returns what the field then holds.
     async fn enter(&mut self, permit: &Permit, line: &Line, entry: Entry<'_>) -> Result<Option<String>> {
-        match entry.kind {
+        match entry.field.kind {
             TextKind::Picker => self.set_picker(permit, line, entry.text).await?,
             TextKind::Segments => self.fill_segments(line, permit, entry.text).await?,
             TextKind::Boxes => self.fill_boxes(line, permit, entry.text).await?,
+            TextKind::Editor | TextKind::Code => return self.fill_editor(permit, line, entry).await,
             _ => self.fill(line, permit, entry).await?,
         }
+        self.settle_keys(line).await?;
+        self.read_field(line).await
+    }
+
+    /// Settles, unless the keys were stopped on their way.
+    pub(super) async fn settle_keys(&mut self, line: &Line) -> Result<()> {
         if self.verdict(&line.frame).await? == Arrival::Stopped {
             let label = line.label();
             let why =
                 format!("The page moved the focus away from {label} during the typing, so the rest was not typed.");
             return Err(self.outcome(Code::NotCommitted.because(why).retry_hint("Read the page.")));
         }
-        self.settle().await?;
-        self.ask_about(&line.frame, collector::read_field(line.handle())).await
+        self.settle().await
     }
 
-    async fn fill(&mut self, line: &Line, permit: &Permit, entry: Entry<'_>) -> Result<()> {
-        let Entry { kind, text, append, pace } = entry;
+    async fn fill(
+        &mut self,
+        line: &Line,
+        permit: &Permit,
+        Entry { field, text, append, pace }: Entry<'_>,
+    ) -> Result<()> {
         self.focus(line, if append { "end" } else { "all" }).await?;
-        let is_editor = matches!(kind, TextKind::Editor | TextKind::Code);
-        let keys: &[&str] = match (is_editor, append) {
-            (true, true) => &[SELECT_ALL, "ArrowRight"],
-            (true, false) => &[SELECT_ALL],
-            (false, true) if kind == TextKind::Line => &["End"],
-            _ => &[],
-        };
-        for key in keys {
-            self.chord(permit, key).await?;
+        if append && field.kind == TextKind::Line {
+            self.chord(permit, "End").await?;
         }
-
         if !append && (text.is_empty() || pace != Pace::Burst) {
-            self.chord(permit, "Backspace").await?;
+            // In an empty field, Backspace may delete the tag before it. Shift does nothing, and is seen to arrive.
+            let is_empty = self.read_field(line).await?.is_some_and(|now| now.is_empty());
+            self.chord(permit, if is_empty { "Shift" } else { "Backspace" }).await?;
             self.tell(&line.frame, collector::next_frame()).await?;
         }
-        let text = if kind == TextKind::Line { on_one_line(text) } else { text.into() };
-        self.key_in(line, permit, &text, if is_editor && pace == Pace::Burst { Pace::Whole } else { pace }).await
+        let text = if field.kind == TextKind::Line { on_one_line(text) } else { text.into() };
+        self.key_in(line, permit, &text, pace).await
     }
 
     /// Types at the caret. A line break goes in as text, never as Enter, which might send a message. A box of one line
@@ -303,62 +336,5 @@ impl Turn<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// Some editors keep their text to themselves. A long one draws only the lines in view, and some draw none where the keys
-/// go. But each can select all, and answers copy and paste events.
-impl Turn<'_> {
-    async fn on_all_text(&mut self, permit: &Permit, editor: &Line, event: &str, text: &str) -> Result<Option<String>> {
-        self.focus(editor, "keep").await?;
-        self.chord(permit, SELECT_ALL).await?;
-        self.tell(&editor.frame, collector::next_frame()).await?;
-        self.ask_about(&editor.frame, collector::private_clipboard(event, text)).await
-    }
-
-    /// All of an editor's text. `drawn` is what its element holds, if that is part of the text at all.
-    async fn whole_text(&mut self, permit: &Permit, editor: &Line, drawn: Option<String>) -> Result<String> {
-        let copied = self.on_all_text(permit, editor, "copy", "").await?;
-        self.chord(permit, "ArrowRight").await?;
-        // With nothing to select, editors copy the empty line.
-        let copied = copied.filter(|text| text != "\n").unwrap_or_default();
-        Ok(drawn.filter(|drawn| essence(drawn).len() >= essence(&copied).len()).unwrap_or(copied))
-    }
-
-    /// All of an editor's text after typing. If an editor that keeps its text to itself has indented it, closed its
-    /// brackets or lost a line break, the wanted text is pasted over it first.
-    async fn correct(&mut self, permit: &Permit, editor: &Line, drawn: Option<String>, wanted: &str) -> Result<String> {
-        let whole = self.whole_text(permit, editor, drawn.clone()).await?;
-        if whole == wanted || drawn.as_ref() == Some(&whole) {
-            return Ok(whole);
-        }
-        self.begin(&editor.frame).await?;
-        self.on_all_text(permit, editor, "paste", wanted).await?;
-        self.settle().await?;
-        self.whole_text(permit, editor, None).await
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{ReadBack, read_back};
-
-    #[test]
-    fn a_read_back_tells_formatting_from_loss() {
-        assert_eq!(read_back("abc", "", "abc"), ReadBack::Kept);
-        assert_eq!(read_back("", "old", ""), ReadBack::Kept);
-        assert_eq!(read_back("5551234", "", "555-1234"), ReadBack::Formatted);
-        assert_eq!(read_back("ab-1234", "", "AB 1234"), ReadBack::Formatted);
-        assert_eq!(read_back("1250", "", "$1,250"), ReadBack::Formatted);
-        assert_eq!(read_back("01.02.30", "", "01/02/30"), ReadBack::Formatted);
-        for (wanted, now) in
-            [("12,5", "125"), ("-12.50", "12.50"), ("1250", "12.50"), ("C++", "C"), ("jo+tag@a.test", "jotag@a.test")]
-        {
-            assert_eq!(read_back(wanted, "", now), ReadBack::Altered);
-        }
-        assert_eq!(read_back("abcdef", "", "abc"), ReadBack::Altered);
-        assert_eq!(read_back("new", "old", "old"), ReadBack::Refused);
-        assert_eq!(read_back("abc", "", "(___) ___"), ReadBack::Refused);
-        assert_eq!(read_back("!!!", "", ""), ReadBack::Refused);
     }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use pillion_model::{Assessment, Code, ControlContext, Error, Expectation, Outgoing, Result, Risk, Target};
 
 use crate::actions::keyboard::text_then_last_key;
+use crate::actions::read_back::is_passed_on;
 use crate::writes::receipt::When;
 use crate::{Click, FrameId, PlannedAction, Spot, Turn, collector, showing};
 
@@ -93,7 +94,19 @@ impl Turn<'_> {
         self.tell(&first.frame, collector::take_verdict()).await?;
         self.tell(&first.frame, collector::leave_field()).await?;
         self.settle().await?;
+        if let Some(beside) = self.text_beside(&first).await? {
+            for ((line, text), (reference, _)) in boxes.iter().zip(texts).take(done) {
+                if self.read_field(line).await?.is_some_and(|now| is_passed_on(text, &now, &beside)) {
+                    self.page.passed_on.push((*reference, text.clone()));
+                }
+            }
+        }
         Ok(done)
+    }
+
+    /// Whether a field has taken this text and let go of it, as one does that makes tags. It must not get it again.
+    pub fn has_passed_on(&self, reference: u32, text: &str) -> bool {
+        self.page.passed_on.iter().any(|(field, passed)| *field == reference && passed == text)
     }
 
     /// Takes the focus off the fields in the frame of this one, and waits for what the page makes of that.

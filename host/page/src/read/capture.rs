@@ -211,6 +211,10 @@ impl Turn<'_> {
         })
     }
 
+    pub(crate) fn has_shot(&self) -> bool {
+        self.page.shot.is_some_and(|shot| shot.observation == self.page.observation)
+    }
+
     /// The point of the viewport that a pixel of the last screenshot shows, scrolled into view if need be.
     pub(crate) async fn point_in_shot(&mut self, pixel: Point) -> Result<Point> {
         let Some(shot) = self.page.shot else {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use pillion_model::node::search;
+use pillion_model::node::{around_matches, search};
 use pillion_model::{Code, Node, Result, Target, brief};
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,7 @@ pub enum Filter {
     Text,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Read {
     pub filter: Option<Filter>,
     pub target: Option<Target>,
@@ -79,6 +79,8 @@ pub(crate) struct Snapshot {
     pub extent: Extent,
     pub loading: bool,
     captcha: bool,
+    /// Whether the page has asked to print since the last snapshot.
+    printed: bool,
     pub pdf: bool,
     nodes: Vec<Node>,
     hosts: Vec<u64>,
@@ -107,9 +109,11 @@ impl Turn<'_> {
 
     /// A frame's snapshot, taken again for as long as the engine finds more for the collector.
     async fn full_snapshot(&self, frame: &Frame, scope: ReadScope) -> Result<Option<Snapshot>> {
-        let mut round = 0;
+        let (mut round, mut printed) = (0, false);
         loop {
             let Some(mut snapshot) = self.snapshot(frame, scope).await? else { return Ok(None) };
+            printed |= snapshot.printed;
+            snapshot.printed = printed;
             if snapshot.hosts.is_empty() && !(round == 0 && (snapshot.unexamined || scope.thorough)) {
                 return Ok(Some(snapshot));
             }
@@ -154,6 +158,7 @@ impl Turn<'_> {
                     _ => {}
                 }
                 snapshot.loading |= content.as_ref().is_some_and(|content| content.loading);
+                snapshot.printed |= content.as_ref().is_some_and(|content| content.printed);
                 snapshot.captcha |= content.as_ref().is_some_and(|content| content.captcha);
                 snapshot.more_hosts |= content.as_ref().is_some_and(|content| content.more_hosts);
                 snapshot.search_is_cut |= content.as_ref().is_some_and(|content| content.search_is_cut);
@@ -194,6 +199,9 @@ impl Turn<'_> {
                 let location = self.arrive(&snapshot);
                 self.note_shared_prints(&snapshot.lines);
                 self.captcha = snapshot.captcha;
+                if snapshot.printed {
+                    self.say_once(crate::settle::NOT_PRINTED.into());
+                }
                 return Ok((location, snapshot));
             }
             self.pause(Duration::from_millis(10)).await?;
@@ -237,11 +245,16 @@ impl Turn<'_> {
             return Ok(());
         }
         Err(Code::StaleObservation
-            .because(format!(
-                "The page has navigated or the user has driven since observation {}. Nothing was done.",
-                brief(observation)
-            ))
+            .because(format!("The page has navigated or the user has driven since observation {}.", brief(observation)))
+            .nothing_done()
             .retry_hint("Read the page again."))
+    }
+
+    /// Reads as one step of several. What it has read comes with the turn's own report.
+    pub async fn read_as_step(&mut self, read: Read) -> Result<()> {
+        let Report { said, content, more, .. } = self.read(read).await?;
+        (self.said, self.output) = (said.into_iter().chain(more).collect(), content);
+        Ok(())
     }
 
     pub async fn read(&mut self, read: Read) -> Result<Report> {
@@ -271,6 +284,9 @@ impl Turn<'_> {
             let nodes: Vec<_> = lines.iter().map(|line| line.node.clone()).collect();
             let mut keep = search(&nodes, query).into_iter();
             lines.retain(|_| keep.next().unwrap_or(false));
+            for line in lines.iter_mut().filter(|line| line.node.role == "text") {
+                line.node.name = around_matches(&line.node.name, query);
+            }
         }
         match filter {
             Filter::Interactive => keep_controls(&mut lines),

@@ -47,7 +47,7 @@ impl Piece {
 impl Turn<'_> {
     /// How many characters of content the reply can take.
     pub(crate) fn room(&self, location: &Location) -> usize {
-        let said: usize = self.said.iter().map(String::len).sum();
+        let said: usize = self.said.chunk_by(|one, next| one == next).map(|run| run.len().min(2) * run[0].len()).sum();
         let taken = FRAME_CHARS + said + location.url.len().min(500) + location.title.len().min(200);
         self.call.limits.reply_chars.saturating_sub(taken).max(200)
     }
@@ -96,7 +96,7 @@ impl Turn<'_> {
         let receipts = self.take_receipts();
         self.said.extend(receipts);
         let (observation, captcha) = (self.page.observation, self.captcha);
-        Report { location, observation, said: std::mem::take(&mut self.said), content, more, captcha }
+        Report { location, observation, said: self.take_said(), content, more, captcha }
     }
 
     pub(crate) async fn read_on(&mut self, cursor: &str) -> Result<Report> {

@@ -12,6 +12,7 @@ use crate::read::{Extent, ReadScope, Snapshot, UNPROBED};
 use crate::{FrameId, Line, Location, Turn};
 
 pub(crate) const LOADING: &str = "The page shows a loading indicator, so its content may not be complete.";
+const CHANGES_SO_FAR: &str = "In view now:";
 /// What has gone from view matters less than what has come, so only this many such lines are listed.
 const MAX_REMOVED: usize = 6;
 
@@ -91,8 +92,39 @@ impl Turn<'_> {
                 self.note_dialog(error);
                 self.blind_report().await
             }
-            other => other.map_err(|error| self.own_up(error)),
+            Err(error) => Err(self.explain_failure(error).await),
+            report => report,
         }
+    }
+
+    /// Owns up to what was done before an error, and shows what that has changed.
+    async fn explain_failure(&mut self, mut error: Error) -> Error {
+        if let Some(why) = self.certificate_fault().filter(|_| error.code == Code::Unsupported) {
+            error = crate::navigation_failed(&why).hint("browser_navigate with a url goes on from here.");
+        }
+        let has_changed_page =
+            error.code.is_of_the_page() && (!self.said.is_empty() || error.code == Code::NotCommitted);
+        let mut error = self.own_up(error);
+        if !has_changed_page {
+            return error;
+        }
+        self.output = [&error.listing[..], &[CHANGES_SO_FAR.into()]].concat();
+        let given = self.output.len();
+        if let Ok(Report { content, more, .. }) = self.changes().await
+            && content.len() > given
+        {
+            error = more.into_iter().fold(error.listing(content), Error::and);
+        }
+        error
+    }
+
+    /// What has been said, with a count in the place of a sentence that has come many times in a row.
+    pub(crate) fn take_said(&mut self) -> Vec<String> {
+        let said = std::mem::take(&mut self.said);
+        let fold = |run: &[String]| {
+            if run.len() < 3 { run.to_vec() } else { vec![format!("{} ({} times)", run[0], run.len())] }
+        };
+        said.chunk_by(|one, next| one == next).flat_map(fold).collect()
     }
 
     /// Separates one action of a turn from the next.
@@ -125,7 +157,7 @@ impl Turn<'_> {
             (error.listing, self.said) = ([content, listing].concat(), said.into_iter().chain(more).collect());
         }
         if !self.said.is_empty() {
-            error = error.and(format!("Done before that: {}", std::mem::take(&mut self.said).join(" ")));
+            error = error.and(format!("Done before that: {}", self.take_said().join(" ")));
         }
         error = self.take_receipts().into_iter().fold(error, Error::and);
         match self.sent.take() {
@@ -190,7 +222,7 @@ impl Turn<'_> {
         let new = &snapshot.lines;
         let changes = changes(&nodes_of(&old), &nodes_of(new));
         let added = changes.iter().filter(|change| matches!(change, Change::Added(_))).count();
-        if added > 8 && added * 3 > new.len() * 2 {
+        if added > 8 && added * 2 > new.len() {
             return Ok(self.whole_view(location, snapshot));
         }
 

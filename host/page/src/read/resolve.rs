@@ -75,7 +75,8 @@ impl Turn<'_> {
                 (2.., _) if found.visible || late => {
                     let listing = found.lines.iter().take(MAX_CANDIDATES).map(|line| self.page.print(line)).collect();
                     return Err(Code::TargetNotUnique
-                        .because(format!("{} elements match {target}. Nothing was done.", found.count))
+                        .because(format!("{} elements match {target}.", found.count))
+                        .nothing_done()
                         .retry_hint("Use one of these refs, or add ` >> nth=0`.")
                         .listing(listing));
                 }
@@ -168,9 +169,10 @@ impl Turn<'_> {
             return found;
         }
         Err(match now.map(|node| self.line(node, &line.frame)) {
-            Some(now) => stale("but its name or its row has changed. Nothing was done.")
+            Some(now) => stale("but its name or its row has changed.")
+                .nothing_done()
                 .listing_under("This stands there now:", vec![self.page.print(&now)]),
-            None => stale("and it is no longer in the page. Nothing was done.").retry_hint("Read the page again."),
+            None => stale("and it is no longer in the page.").nothing_done().retry_hint("Read the page again."),
         })
     }
 

@@ -29,14 +29,14 @@ impl RunningCall<'_> {
         actions.iter_mut().try_for_each(|action| action.apply(&settings))?;
         let mut tab = if actions[0].opens_url() { self.session.tab_or_new(id).await? } else { self.session.tab(id)? };
         if let [Action::Navigate(to @ (Destination::Address(_) | Destination::Reload)), ..] = &mut actions[..]
-            && self.still_hangs(&tab).await?
+            && let Some(why) = self.why_stuck(&tab).await?
         {
             if *to == Destination::Reload {
                 *to = Destination::Address(Address::parse(&tab.engine.location().await?.url)?);
             }
-            let opening = "The page hung, so this is a new tab in its place, without its history.";
+            let opening = format!("{why}, so this is a new tab in its place, without its history.");
             tab = self.session.replace(&tab).await?;
-            return self.act(&tab, Some(plan), None, Some(opening)).await;
+            return self.act(&tab, Some(plan), None, Some(&opening)).await;
         }
         self.act(&tab, Some(plan), observation, None).await
     }
@@ -99,7 +99,9 @@ impl RunningCall<'_> {
         let ending = match (&plan.actions[..], &answer) {
             (_, Some(answer)) if answer.wants_view => Ending::View,
             ([Action::Navigate(_) | Action::Widen(..)], _) => Ending::View,
-            ([.., Action::Extract(_) | Action::RequestPermission(_)], _) | (_, Some(_)) => Ending::Output,
+            ([.., Action::Extract(_) | Action::Read(_) | Action::RequestPermission(_)], _) | (_, Some(_)) => {
+                Ending::Output
+            }
             _ => Ending::Changes,
         };
         let is_pending = outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending);
@@ -117,9 +119,9 @@ impl RunningCall<'_> {
         })
     }
 
-    async fn still_hangs(&self, tab: &Arc<AgentTab>) -> Result<bool> {
+    async fn why_stuck(&self, tab: &Arc<AgentTab>) -> Result<Option<&'static str>> {
         let mut page = self.take_turn(tab).await?;
         let call = self.call(&self.policy(tab));
-        Ok(page.is_hung() && !page.turn(&call).answers().await)
+        page.turn(&call).why_stuck().await
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use pillion_config::{Settings, ToolName, uploads};
 use pillion_model::{Chord, Code, Query, QueryKind, Result, Risk, Target, brief, for_the_record};
 use pillion_page::{
-    Click, Condition, Destination, Direction, LoadState, PlannedAction, Spot, TargetState, Turn, Typing,
+    Click, Condition, Destination, Direction, LoadState, PlannedAction, Read, Spot, TargetState, Turn, Typing,
 };
 use pillion_session::{CallPolicy, Intent, Session, audit};
 use pillion_wire::Pattern;
@@ -27,12 +27,14 @@ pub enum Action {
     Check(Target, bool),
     PressKey(String, Chord, Option<Target>),
     Hover(Target),
-    Drag(Target, Target),
+    Drag(Target, Spot),
     Upload(Target, Vec<PathBuf>),
     Scroll(Option<Direction>, Option<u32>, Option<Target>),
     Dialog(bool, Option<String>),
     Wait(Condition, Duration),
     Extract(Extraction),
+    /// As one of several steps.
+    Read(Read),
     Form(Box<FormAction>),
     /// The source, and its argument as JSON.
     Evaluate(String, String),
@@ -67,7 +69,7 @@ impl Action {
         match self {
             Self::Navigate(to) => *to == Destination::Reload,
             Self::Form(job) => !job.only_looks(),
-            Self::Hover(_) | Self::Scroll(..) | Self::Wait(..) | Self::Extract(_) => false,
+            Self::Hover(_) | Self::Scroll(..) | Self::Wait(..) | Self::Extract(_) | Self::Read(_) => false,
             Self::Widen(..) | Self::RequestPermission(_) => false,
             _ => true,
         }
@@ -75,7 +77,8 @@ impl Action {
 
     /// Whether it leaves an approval that is pending as it is.
     pub fn only_looks(&self) -> bool {
-        matches!(self, Self::Wait(..)) || matches!(self, Self::Form(job) if job.only_looks() && !job.may_ask())
+        matches!(self, Self::Wait(..) | Self::Read(_))
+            || matches!(self, Self::Form(job) if job.only_looks() && !job.may_ask())
     }
 
     pub fn take_answer(&mut self) -> Option<FormAnswer> {
@@ -91,12 +94,14 @@ impl Action {
             | Self::Select(target, _)
             | Self::Check(target, _)
             | Self::Hover(target)
+            | Self::Drag(target, Spot::Pixel(_))
             | Self::Upload(target, _)
             | Self::Wait(Condition::Target(target, _), _) => vec![target],
-            Self::PressKey(_, _, target) | Self::Scroll(_, _, target) | Self::Extract(Extraction { target, .. }) => {
-                target.iter_mut().collect()
-            }
-            Self::Drag(target, to) => vec![target, to],
+            Self::PressKey(_, _, target)
+            | Self::Scroll(_, _, target)
+            | Self::Extract(Extraction { target, .. })
+            | Self::Read(Read { target, .. }) => target.iter_mut().collect(),
+            Self::Drag(target, Spot::Target(to)) => vec![target, to],
             Self::Click(Spot::Pixel(_), _)
             | Self::Navigate(_)
             | Self::Dialog(..)
@@ -123,6 +128,7 @@ impl Action {
             Self::Dialog(..) => ToolName::Dialog,
             Self::Wait(..) => ToolName::Wait,
             Self::Extract(_) => ToolName::Extract,
+            Self::Read(_) => ToolName::ReadPage,
             Self::Form(job) => job.tool(),
             Self::Evaluate(..) => ToolName::Evaluate,
             Self::Widen(..) => ToolName::Connect,
@@ -160,6 +166,7 @@ impl Action {
             }
             Self::RequestPermission(permission) => permission.request(turn, policy).await,
             Self::Extract(extraction) => extraction.perform(turn).await,
+            Self::Read(read) => turn.read_as_step(read.clone()).await,
             Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
             Self::Upload(..) if policy.is_remote() => Err(uploads::to_remote_browser()),
             Self::Upload(target, files) => turn.upload(target, files).await,
@@ -206,7 +213,9 @@ pub fn intent_of(action: &Action, session: &Session, label_of: impl Fn(u32) -> O
         Action::PressKey(_, _, Some(target)) => format!("Press a key on {}", name(target)),
         Action::PressKey(_, _, None) => "Press a key".into(),
         Action::Hover(target) => format!("Point at {}", name(target)),
-        Action::Drag(target, to) => format!("Drag {} to {}", name(target), name(to)),
+        Action::Drag(target, Spot::Target(to)) => format!("Drag {} to {}", name(target), name(to)),
+        Action::Drag(target, Spot::Pixel(point)) => format!("Drag {} to {}, {}", name(target), point.x, point.y),
+        Action::Read(_) => "Read the page".into(),
         Action::Upload(target, _) => format!("Give files to {}", name(target)),
         Action::Scroll(None, _, Some(target)) => format!("Scroll to {}", name(target)),
         Action::Scroll(Some(_), _, Some(target)) => format!("Scroll {}", name(target)),

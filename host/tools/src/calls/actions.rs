@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use pillion_model::{Address, Chord, Code, Modifier, Result, in_range};
 use pillion_page::{
-    Click, Condition, Destination, Direction, LoadState, MAX_VALUE_BYTES, MouseButton, Point, Spot, TargetState, Typing,
+    Click, Condition, Destination, Direction, LoadState, MAX_RAW_CHARS, MAX_VALUE_BYTES, MouseButton, Point, Spot,
+    TargetState, Typing,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -83,13 +84,17 @@ pub struct ClickArgs {
     modifiers: Option<Vec<String>>,
 }
 
+fn spot(name: &str, target: Option<TargetArg>, x: Option<f64>, y: Option<f64>) -> Result<Spot> {
+    match (TargetArg::optional(target)?, x, y) {
+        (Some(target), None, None) => Ok(Spot::Target(target)),
+        (None, Some(x), Some(y)) => Ok(Spot::Pixel(Point { x, y })),
+        _ => Err(invalid(format!("Give either {name}, or both x and y."))),
+    }
+}
+
 impl Tool for ClickArgs {
     fn into_work(self) -> Result<Work> {
-        let spot = match (TargetArg::optional(self.target)?, self.x, self.y) {
-            (Some(target), None, None) => Spot::Target(target),
-            (None, Some(x), Some(y)) => Spot::Pixel(Point { x, y }),
-            _ => return Err(invalid("Give either target, or both x and y.")),
-        };
+        let spot = spot("target", self.target, self.x, self.y)?;
         in_range("The number of modifiers", self.modifiers.as_ref().map_or(0, Vec::len), 0..=20)?;
         let click = Click {
             button: self.button.map(Into::into).unwrap_or_default(),
@@ -113,12 +118,18 @@ pub struct Type {
     delay_ms: Option<u64>,
     /// Press Enter afterwards
     submit: Option<bool>,
+    /// Keys at the caret, once and unchecked: for a terminal, a canvas, or above a quote
+    raw: Option<bool>,
 }
 
 impl Tool for Type {
     fn into_work(self) -> Result<Work> {
+        let raw = self.raw.unwrap_or(false);
         let text = match (self.text, self.secret.filter(|name| !name.is_empty())) {
-            (Some(text), None) => at_most("text", text, MAX_TEXT_CHARS)?,
+            (_, secret) if raw && (secret.is_some() || self.append == Some(true)) => {
+                return Err(invalid("raw types a text at the caret.").hint("Leave secret and append out."));
+            }
+            (Some(text), None) => at_most("text", text, if raw { MAX_RAW_CHARS } else { MAX_TEXT_CHARS })?,
             (Some(text), Some(_)) if !text.is_empty() => return Err(invalid("Give either text or secret.")),
             (_, Some(_)) if self.append == Some(true) => {
                 return Err(invalid("A secret fills a whole field.").hint("Leave append out."));
@@ -139,7 +150,8 @@ impl Tool for Type {
         if text.is_empty() && self.append == Some(true) {
             return Err(invalid("There is no text to append. To press Enter alone, use browser_press_key."));
         }
-        let typing = Typing { text, delay, append: self.append.unwrap_or(false), submit: self.submit.unwrap_or(false) };
+        let typing =
+            Typing { text, delay, append: self.append.unwrap_or(false), submit: self.submit.unwrap_or(false), raw };
         Ok(Work::Act(Action::Type(self.target.parse()?, typing)))
     }
 }
@@ -203,16 +215,18 @@ impl Tool for Hover {
     }
 }
 
-/// Drag a target onto the middle of another: drag-and-drop, sortable lists, sliders.
+/// Drag a target onto the middle of another, or to x, y of the last screenshot or else the viewport: drag-and-drop, sortable lists, sliders.
 #[derive(Deserialize, JsonSchema)]
 pub struct Drag {
     target: TargetArg,
-    to: TargetArg,
+    to: Option<TargetArg>,
+    x: Option<f64>,
+    y: Option<f64>,
 }
 
 impl Tool for Drag {
     fn into_work(self) -> Result<Work> {
-        Ok(Work::Act(Action::Drag(self.target.parse()?, self.to.parse()?)))
+        Ok(Work::Act(Action::Drag(self.target.parse()?, spot("to", self.to, self.x, self.y)?)))
     }
 }
 

@@ -218,5 +218,12 @@ pub fn parse(name: &str, args: Map<String, Value>) -> Result<ParsedCall> {
         return Err(invalid("slot must be a slot's number, and cannot go with tab."));
     }
     let work = (tool.parse)(args.clone())?;
-    Ok(ParsedCall { tab, slot, observation, print: hasher.finish(), written: ToolCall { tool: tool.name, args }, work })
+    Ok(ParsedCall {
+        tab,
+        slot,
+        observation,
+        print: hasher.finish(),
+        written: ToolCall { tool: tool.name, args, repetition: None },
+        work,
+    })
 }

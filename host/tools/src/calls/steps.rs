@@ -10,10 +10,12 @@ use serde_json::{Map, Value};
 
 use super::acting::Plan;
 use super::arguments::{TargetArg, invalid, take_text, tidy};
-use super::{Action, Tool, ToolState, Work, loosely_named, named};
+use super::{Action, Look, Tool, ToolState, Work, loosely_named, named};
 use crate::recorder::Take;
 
 const MAX_STEPS: usize = 100;
+/// With each repetition counted.
+const MAX_ACTIONS: usize = 500;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -21,17 +23,25 @@ struct Step {
     /// Such as browser_click
     tool: String,
     args: Option<Map<String, Value>>,
+    /// So many times
+    repeat: Option<usize>,
 }
 
-/// Run several actions, navigations, waits and extractions on one tab in one call. Stops at the first failure, and says what was
+/// Run several actions, navigations, waits, reads and extractions on one tab in one call. Stops at the first failure, and says what was
 /// done.
 #[derive(Deserialize, JsonSchema)]
 pub struct Steps {
     steps: Vec<Step>,
 }
 
-fn in_step(number: usize, count: usize, error: Error) -> Error {
-    error.after(format!("Step {number} of {count}: "))
+/// The error of the action at this place, numbered as the agent wrote the steps.
+fn in_step(written: &[ToolCall], at: usize, error: Error) -> Error {
+    let count_steps =
+        |calls: &[ToolCall]| calls.iter().filter(|call| call.repetition.is_none_or(|time| time == 1)).count();
+    let (number, count) = (count_steps(&written[..=at]), count_steps(written));
+    let time = written[at].repetition.map(|time| format!(", repetition {time}")).unwrap_or_default();
+    let message = if at == 0 { error.message } else { error.message.of_later_step() };
+    Error { message, ..error }.after(format!("Step {number} of {count}{time}: "))
 }
 
 /// A call of an action, with its arguments under their own names and of their own types.
@@ -39,6 +49,8 @@ fn in_step(number: usize, count: usize, error: Error) -> Error {
 pub struct ToolCall {
     pub tool: &'static str,
     pub args: Map<String, Value>,
+    /// Of a step with `repeat`, which time this is, from 1.
+    pub repetition: Option<usize>,
 }
 
 impl ToolCall {
@@ -51,7 +63,7 @@ impl ToolCall {
                 return Err(invalid("tab, slot and observation hold for all steps, so no step may have its own."));
             }
         }
-        Ok(Self { tool: tool.name, args })
+        Ok(Self { tool: tool.name, args, repetition: None })
     }
 
     pub fn action(&self) -> Result<Action> {
@@ -61,6 +73,16 @@ impl ToolCall {
             return Ok(action);
         }
         Err(invalid(format!("{} cannot be a step.", self.tool)).hint("Call it by itself."))
+    }
+
+    /// Like [`Self::action`], but a read will do too. A flow has no reader for one.
+    fn step(&self) -> Result<Action> {
+        if self.tool == ToolName::ReadPage.name()
+            && let Work::Look(Look::Read(read)) = (named(self.tool)?.parse)(self.args.clone())?
+        {
+            return Ok(Action::Read(read));
+        }
+        self.action()
     }
 
     /// Comes before the action, which may take its element away.
@@ -78,12 +100,18 @@ impl Tool for Steps {
     /// Every step is checked before the first one runs.
     fn into_work(self) -> Result<Work> {
         let count = in_range("The number of steps", self.steps.len(), 1..=MAX_STEPS)?;
-        let check = |(number, step): (usize, Step)| {
-            let written = ToolCall::new(&step.tool, step.args.unwrap_or_default());
-            let checked = written.and_then(|written| Ok((written.action()?, written)));
-            checked.map_err(|error| in_step(number, count, error).and("No step was run."))
-        };
-        let (actions, written) = (1..).zip(self.steps).map(check).collect::<Result<_>>()?;
+        let (mut actions, mut written) = (Vec::new(), Vec::new());
+        for (number, Step { tool, args, repeat }) in (1..).zip(self.steps) {
+            let add = || {
+                let call = ToolCall::new(&tool, args.unwrap_or_default())?;
+                for time in 1..=in_range("repeat", repeat.unwrap_or(1), 1..=MAX_ACTIONS)? {
+                    actions.push(call.step()?);
+                    written.push(ToolCall { repetition: repeat.map(|_| time), ..call.clone() });
+                }
+                in_range("The number of steps with their repetitions", actions.len(), 1..=MAX_ACTIONS)
+            };
+            add().map_err(|error| error.after(format!("Step {number} of {count}: ")).and("No step was run."))?;
+        }
         Ok(Work::Steps(actions, written))
     }
 }
@@ -118,7 +146,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
     let count = steps.len();
     await_earlier_writes(steps.get(*next), turn).await?;
     while let Some(step) = steps.get_mut(*next) {
-        let only_reads = matches!(step, Action::Form(job) if job.only_looks());
+        let only_reads = matches!(step, Action::Read(_)) || matches!(step, Action::Form(job) if job.only_looks());
         let is_recorded = !(only_reads && step.only_looks());
         let take = if only_reads { None } else { written.get(*next).map(|written| written.begin_recording(turn)) };
         let outcome = step.perform(turn, policy).await;
@@ -146,7 +174,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
             ToolState::of(&policy.session).recorder.lock().add(tab, take, &trace, policy.session.mask());
         }
         let outcome = outcome.and(form_outcome);
-        let (number, following) = (*next + 1, steps.get(*next + 1));
+        let (at, following) = (*next, steps.get(*next + 1));
         // A step whose write waits has been done, and must not be done again.
         *next += usize::from(is_done && outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending));
         // A dialog is the outcome of a step, and the next one may answer it.
@@ -158,7 +186,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
                 turn.next_action();
                 let waits = error.code == Code::ApprovalPending;
                 let rest = if waits { "The later steps wait too." } else { "No later step was run." };
-                return Err(in_step(number, count, error).and(rest));
+                return Err(in_step(written, at, error).and(rest));
             }
             (Ok(()), None) => break,
             (Ok(()), _) => {}

@@ -1,10 +1,14 @@
-// Runs in the page's own world, before its scripts. Each use of `navigator.clipboard` first asks the guard, which
-// cancels the question while the agent has the tab. With no guard there, the browser's own method runs.
+// Runs in the page's own world, before its scripts. Each use of `print` or `navigator.clipboard` first asks the guard,
+// which cancels the question while the agent has the tab. With no guard there, the browser's own method runs.
 
-export function wrapClipboard() {
+export function wrapBrowserApi() {
+  const [dispatch, Question] = [dispatchEvent.bind(window), Event];
+  window.print = new Proxy(print, {
+    apply: (native, self, args) =>
+      void (dispatch(new Question("pillion-print", { cancelable: true })) && Reflect.apply(native, self, args)),
+  });
   // A page that is not served securely has no such API.
   if (typeof Clipboard === "undefined") return;
-  const [dispatch, Question] = [dispatchEvent.bind(window), Event];
   /** @type {(names: (keyof Clipboard)[], question: string, instead: () => Promise<void>) => void} */
   const wrap = (names, question, instead) => {
     for (const name of names) {

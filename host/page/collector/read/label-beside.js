@@ -1,0 +1,45 @@
+// The label that a person reads beside a field, where the markup does not tie the two.
+
+import { labelsOf } from "../../../broker/page/sensitive.js";
+import { isWrittenText, squash } from "../dom/text.js";
+import { ancestorsOf, isRendered } from "../dom/tree.js";
+
+const MAX_LABEL_CHARS = 60;
+const ANY_CONTROL = "input:not([type=hidden]), select, textarea, button, a, [contenteditable]";
+
+/** @param {Node} node */
+function shownSiblingBefore(node) {
+  for (let at = node.previousSibling; at; at = at.previousSibling)
+    if (at instanceof Element ? at.localName !== "br" && isRendered(at) : isWrittenText(at)) return at;
+  return undefined;
+}
+
+/**
+ * The short text to the left of a field, or the one above it if that is written as a label. A field with a name of its
+ * own has none.
+ * @param {Element} field
+ */
+export function labelBeside(field) {
+  if (
+    !field.matches("input, select, textarea") ||
+    field.matches("[aria-label], [aria-labelledby]") ||
+    labelsOf(field).length
+  )
+    return "";
+  const wrappers = ancestorsOf(field, (at, level) => level >= 4 || at === document.body);
+  const source = wrappers.map(shownSiblingBefore).find(Boolean);
+  const element = source instanceof Element ? source : undefined;
+  if (!source || element?.matches(`${ANY_CONTROL}, h1, h2, h3, h4`) || element?.querySelector(ANY_CONTROL)) return "";
+  const text = squash((source instanceof HTMLElement ? source.innerText : source.textContent) ?? "");
+  const isAnothers = source instanceof HTMLLabelElement && source.control;
+  if (isAnothers || text.length > MAX_LABEL_CHARS || !/\p{L}{2}/u.test(text)) return "";
+  const range = document.createRange();
+  range.selectNodeContents(source);
+  const [label, box] = [range.getBoundingClientRect(), field.getBoundingClientRect()];
+  const isWrittenAsLabel = /[:*]$/.test(text) || element?.matches("label, th, dt, [class*=label i]");
+  const isOnLine = label.top < box.bottom && label.bottom > box.top;
+  // In a wider table, the cell before a field is more likely data.
+  if (isOnLine)
+    return isWrittenAsLabel || !element?.matches("td:not(:first-child), td:nth-last-child(n + 3)") ? text : "";
+  return isWrittenAsLabel && label.bottom <= box.top + 2 && box.top - label.bottom < 30 ? text : "";
+}

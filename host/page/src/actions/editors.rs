@@ -1,0 +1,148 @@
+//! Typing into rich and code editors.
+//!
+//! Some keep their text to themselves: a long one draws only the lines in view, and some draw none where the keys go. But
+//! each can select all, and answers copy and paste events. A paste is also how an editor takes several lines as they are.
+
+use pillion_model::{Code, Result, Risk, essence};
+
+use crate::actions::keyboard::SELECT_ALL;
+use crate::actions::read_back::read_back;
+use crate::actions::typing::{Entry, Pace, TextKind};
+use crate::{Line, Permit, Turn, collector};
+
+impl Turn<'_> {
+    /// Whether a hidden input is an editor's. A terminal has one too, and there Control+A would be a command.
+    pub(super) async fn answers_copy(&mut self, input: &Line) -> Result<bool> {
+        self.focus(input, "keep").await?;
+        Ok(self.ask_about(&input.frame, collector::private_clipboard("copy", "")).await?.is_some())
+    }
+
+    async fn select_all(&mut self, permit: &Permit, editor: &Line) -> Result<()> {
+        self.chord(permit, SELECT_ALL).await?;
+        self.tell(&editor.frame, collector::next_frame()).await
+    }
+
+    /// All of an editor's text. `drawn` is what its element holds, if that is part of the text at all.
+    pub(super) async fn whole_text(&mut self, permit: &Permit, editor: &Line, drawn: Option<String>) -> Result<String> {
+        self.focus(editor, "keep").await?;
+        self.select_all(permit, editor).await?;
+        let copied = self.ask_about(&editor.frame, collector::private_clipboard("copy", "")).await?;
+        self.chord(permit, "ArrowRight").await?;
+        // With nothing to select, editors copy the empty line.
+        let copied = copied.filter(|text| text != "\n").unwrap_or_default();
+        Ok(drawn.filter(|drawn| essence(drawn).len() >= essence(&copied).len()).unwrap_or(copied))
+    }
+
+    /// Puts text into an editor, settles, and returns what the editor then holds.
+    pub(super) async fn fill_editor(
+        &mut self,
+        permit: &Permit,
+        editor: &Line,
+        entry: Entry<'_>,
+    ) -> Result<Option<String>> {
+        let Entry { field, text, append, pace } = entry;
+        let wanted = if append { format!("{}{text}", field.value) } else { text.into() };
+        if pace == Pace::Burst && !text.is_empty() && (field.kind == TextKind::Code || text.contains('\n')) {
+            self.place_caret(permit, editor, entry).await?;
+            self.begin(&editor.frame).await?;
+            self.sending(permit);
+            if self.ask_about(&editor.frame, collector::private_clipboard("paste", text)).await?.is_some() {
+                self.settle().await?;
+                let has_had_effect = self.has_had_effect(editor).await?;
+                let now = self.read_editor(permit, editor, field.kind, &wanted).await?;
+                // A page may cancel a paste only to forbid it.
+                if has_had_effect || now.as_ref().is_none_or(|now| *now != field.value || *now == wanted) {
+                    return Ok(now);
+                }
+                self.begin(&editor.frame).await?;
+                self.place_caret(permit, editor, entry).await?;
+            } else {
+                self.focus(editor, "caret").await?;
+            }
+        } else {
+            self.place_caret(permit, editor, entry).await?;
+        }
+        match text.split_once('\n') {
+            _ if text.is_empty() => {
+                self.chord(permit, if field.value.is_empty() { "Shift" } else { "Backspace" }).await?
+            }
+            Some((first, rest)) if field.has_blocks && field.kind == TextKind::Editor && pace == Pace::Burst => {
+                self.type_paragraphs(permit, editor, first, rest).await?;
+            }
+            _ => self.key_in(editor, permit, text, if pace == Pace::Burst { Pace::Whole } else { pace }).await?,
+        }
+        self.settle_keys(editor).await?;
+        self.read_editor(permit, editor, field.kind, &wanted).await
+    }
+
+    /// Selects all, or goes to the end. In an empty block, Select All would take all the other blocks.
+    async fn place_caret(&mut self, permit: &Permit, editor: &Line, entry: Entry<'_>) -> Result<()> {
+        self.focus(editor, "caret").await?;
+        if entry.field.kind == TextKind::Code || self.read_field(editor).await?.is_some_and(|now| !now.is_empty()) {
+            self.select_all(permit, editor).await?;
+            if entry.append {
+                self.chord(permit, "ArrowRight").await?;
+                self.tell(&editor.frame, collector::next_frame()).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_editor(
+        &mut self,
+        permit: &Permit,
+        editor: &Line,
+        kind: TextKind,
+        wanted: &str,
+    ) -> Result<Option<String>> {
+        let drawn = self.read_field(editor).await?;
+        if kind == TextKind::Code {
+            return if drawn.is_some() { self.whole_text(permit, editor, None).await.map(Some) } else { Ok(None) };
+        }
+        let is_right = |now: &String| !read_back(wanted, "", now).is_doubtful();
+        if drawn.as_ref().is_some_and(is_right) {
+            return Ok(drawn);
+        }
+        match self.ask_about(&editor.frame, collector::read_blocks(editor.id())).await? {
+            Some(only) if drawn.as_ref() == Some(&only) && !only.is_empty() => {
+                self.whole_text(permit, editor, drawn).await.map(Some)
+            }
+            blocks => Ok(blocks.or(drawn)),
+        }
+    }
+
+    /// A line break goes in as text. Only if that changes nothing at all is Enter pressed for each, with Shift where the
+    /// editor looks as if Enter would send.
+    async fn type_paragraphs(&mut self, permit: &Permit, editor: &Line, first: &str, rest: &str) -> Result<()> {
+        let mut states = Vec::new();
+        for text in [first, "\n"] {
+            self.key_in(editor, permit, text, Pace::Whole).await?;
+            self.tell(&editor.frame, collector::next_frame()).await?;
+            states.push(self.ask_about(&editor.frame, collector::place_of_content(editor.id())).await?);
+        }
+        if states[0] != states[1] {
+            return self.key_in(editor, permit, rest, Pace::Whole).await;
+        }
+        let mut block = editor.clone();
+        for paragraph in rest.split('\n').filter(|paragraph| !paragraph.is_empty()) {
+            let aim = self.ask(&block.frame, collector::check_any_key("Enter", false)).await?;
+            let may_send = aim.is_none_or(|aim| aim.control.risk_of_enter(true) > Risk::Submit);
+            self.chord(permit, if may_send { "Shift+Enter" } else { "Enter" }).await?;
+            self.round().await?;
+            block = self.focused_block().await?.ok_or_else(|| {
+                Code::NotCommitted
+                    .because(format!("Enter in {} began no new paragraph, so the rest was not typed.", editor.label()))
+                    .retry_hint("Read the page.")
+            })?;
+            self.focus(&block, "caret").await?;
+            self.key_in(&block, permit, paragraph, Pace::Whole).await?;
+        }
+        Ok(())
+    }
+
+    async fn focused_block(&mut self) -> Result<Option<Line>> {
+        let (frame, Some(focused)) = self.focused().await? else { return Ok(None) };
+        let field = self.ask_about(&frame, collector::inspect_field(focused.handle(), false)).await?;
+        Ok(field.filter(|field| matches!(field.kind, TextKind::Editor | TextKind::Code)).map(|_| focused))
+    }
+}

@@ -1,0 +1,171 @@
+// The pointer reaches what was meant, where that is not simply the middle of a box.
+import assert from "node:assert/strict";
+
+import { refOf } from "../support/agent.js";
+import { onEveryRoute } from "../support/routes.js";
+
+const hit = (what = "hit") => `onclick="event.stopPropagation(); saw.push('${what}')"`;
+const PICTURE = `data:image/svg+xml,${encodeURIComponent('<svg xmlns="http://www.w3.org/2000/svg" width="300" height="150"/>')}`;
+
+/** Each has a target, a page, and the line that a read shows for it. */
+const CLICKS = {
+  "a row with a control that has no role in its middle": [
+    'row "Order 4"',
+    `<table width="600"><tr ${hit()}><td width="250">Order 4<td align="center"><b ${hit("void")}>Void this order</b><td width="250">Paid</table>`,
+  ],
+  "a card whose button comes up under the pointer": [
+    "css=.card",
+    `<style>.card { position: relative; width: 300px; height: 80px } i { display: none; position: absolute; inset: 25px 120px; cursor: pointer } .card:hover i { display: block }</style>
+    <div class="card" ${hit()}>Trip<i ${hit("pin")}>Pin</i></div>`,
+  ],
+  "a selected card under its own handles": [
+    "css=#card",
+    `<div id="card" style="position: absolute; left: 50px; top: 50px; width: 200px; height: 90px">Idea</div>
+    <div ${hit()} style="position: absolute; left: 46px; top: 46px; width: 208px; height: 98px">${'<div style="width: 8px; height: 8px; background: blue"></div>'.repeat(4)}</div>`,
+  ],
+  "a link with no box": [
+    'link "Details"',
+    `<p style="height: 2000px"></p><a href="#d" style="display: contents" ${hit()}><b>Details</b></a>`,
+  ],
+  "a button in a box that is hidden": [
+    'button "Undo"',
+    `<p style="visibility: hidden">Gone <button style="visibility: visible" ${hit()}>Undo</button></p>`,
+  ],
+  "a button between frozen columns": [
+    'button "Change"',
+    `<div style="width: 640px; overflow: auto"><div style="display: flex; width: 3000px"><p style="position: sticky; left: 0; flex: 0 0 380px; margin: 0; background: silver">Name</p>
+    <p style="flex: 0 0 1200px"></p><button ${hit()}>Change</button><p style="flex: 1"></p><p style="position: sticky; right: 0; flex: 0 0 130px; margin: 0; background: silver">Sum</p></div></div>`,
+  ],
+  "an arc around another shape": [
+    'button "Ring road"',
+    `<svg width="400" height="300"><circle cx="200" cy="200" r="70" ${hit("town")} /><path role="button" aria-label="Ring road" d="M60 200 A140 140 0 0 1 340 200" fill="none" stroke="blue" stroke-width="5" ${hit()} /></svg>`,
+  ],
+  "a straight line": [
+    'button "Wire"',
+    `<svg width="100" height="300"><line role="button" aria-label="Wire" x1="40" x2="40" y1="10" y2="280" stroke="blue" stroke-width="8" ${hit()} /></svg>`,
+    /button "Wire"/,
+  ],
+  "an area of an image map": [
+    'link "Attic"',
+    `<img alt="House" src="${PICTURE}" usemap="#rooms"><map name="rooms"><area alt="Attic" href="#a" shape="poly" coords="10,40,40,5,70,40" ${hit()}><area alt="Hall" href="#h" shape="circle" coords="150,75,50" ${hit("hall")}></map>`,
+    /link "Attic".*\n.*link "Hall"/,
+  ],
+  "a row's action that stands off the screen until the row is hovered": [
+    'link "Restore"',
+    `<style>.tools { position: relative; left: -9000px } tr:hover .tools { left: 0 }</style><table><tr><td>Draft<div class="tools"><a href="#r" ${hit()}>Restore</a></div></table>`,
+    /link "Restore" \[e\d+\] on-hover/,
+  ],
+  "a card's action that is not displayed until the card is hovered": [
+    'button "Share" >> nth=1',
+    `<style>.note button { display: none } .note:hover button { display: inline }</style>
+    <div class="note"><p>Milk</p><button ${hit("milk")}>Share</button></div><div class="note"><p>Eggs</p><button ${hit()}>Share</button></div>`,
+    /"Eggs".*\n *button "Share" \[e\d+\] on-hover/,
+  ],
+};
+
+const dropdown = (list) => `<div><div id="face" onclick="list.hidden = !list.hidden">Any size</div>
+  <div id="list" hidden onclick="saw.push(face.textContent = event.target.textContent); hidden = true">${list}</div></div><p>Large</p>`;
+
+onEveryRoute("reaching", (scenario) => {
+  for (const [name, [target, html, line]] of Object.entries(CLICKS)) {
+    scenario(name, async ({ agent, open }) => {
+      const page = await open(html);
+      if (line) assert.match(page.reply, line);
+      await agent.do("click", { target });
+      assert.deepEqual(await page.saw(), ["hit"]);
+    });
+  }
+
+  scenario("a box that is filled with controls of its own is not clicked", async ({ agent, open }) => {
+    const parts = ["Keep", "Drop", "Flag"].map((name) => `<b style="flex: 1" ${hit(name)}>${name}</b>`);
+    const page = await open(`<div id="bar" style="display: flex">${parts.join("")}</div>`);
+    assert.match(
+      await agent.fails("NOT_ACTIONABLE", "click", { target: "css=#bar" }),
+      /Nothing was done[^]*"Drop" \[e/,
+    );
+    assert.deepEqual(await page.saw(), []);
+  });
+
+  scenario("a double click goes on when its first half makes a button of the same text", async ({ agent, open }) => {
+    const page = await open(
+      `<ul><li ondblclick="saw.push('opened')" onmousedown="firstChild.role = 'button'"><span>notes.md</span> <i>2 kB</i></ul>`,
+    );
+    await agent.do("click", { target: "text=notes.md", count: 2 });
+    assert.deepEqual(await page.saw(), ["opened"]);
+  });
+
+  scenario("a field commits before the release, and its suggestions can still be pressed", async ({ agent, open }) => {
+    const page =
+      await open(`<div><input aria-label="Due" onblur="setTimeout(() => (due = value), 120); setTimeout(() => (tips.hidden = true), 150)" onfocus="tips.hidden = false">
+      <div id="tips" hidden style="position: absolute"><button ${hit("tomorrow")}>Tomorrow</button></div> <button onclick="saw.push(due)">Book</button></div><script>due = "never"</script>`);
+    for (const [text, button] of [
+      ["3 May", "Book"],
+      ["Tom", "Tomorrow"],
+    ]) {
+      await agent.do("type", { target: "label=Due", text });
+      await agent.do("click", { target: `button "${button}"` });
+    }
+    assert.deepEqual(await page.saw(), ["3 May", "tomorrow"]);
+  });
+
+  scenario("a drag lets go at a point", async ({ agent, open }) => {
+    const page =
+      await open(`<p id="piece" style="width: 60px; user-select: none">Rook</p><div style="height: 500px"></div>
+      <script>onpointerup = ({ clientX, clientY }) => saw.push([clientX, clientY])</script>`);
+    assert.match(await agent.do("drag", { target: "text=Rook", x: 300, y: 220 }), /at 300, 220/);
+    await agent.fails("INVALID_ARGUMENT", "drag", { target: "text=Rook", x: 300 });
+    await agent.fails("NOT_ACTIONABLE", "drag", { target: "text=Rook", x: 90_000, y: 1 });
+    assert.deepEqual(await page.saw(), [[300, 220]]);
+  });
+
+  scenario("what scrolls only by the wheel is scrolled so", async ({ agent, open }) => {
+    const page =
+      await open(`<div id="log" role="log" aria-label="Log" style="height: 400px; overflow: hidden">Line 0</div><script>
+      let first = 0; log.onwheel = ({ deltaY }) => { first = Math.max(0, first + Math.round(deltaY / 20)); log.textContent = "Line " + first; return false; }</script>`);
+    assert.match(
+      await agent.do("scroll", { target: 'log "Log"', direction: "down", amount: 200 }),
+      /by the wheel[^]*Line 10/,
+    );
+    assert.match(await agent.do("scroll", { direction: "top" }), /by the wheel[^]*Line 0/);
+    assert.match(await agent.do("scroll", { target: 'log "Log"', direction: "up" }), /Did not scroll/);
+    assert.equal(await page.ask("first"), 0);
+  });
+
+  scenario("a reply waits for a smooth scroll, by a link or by a script", async ({ agent, open }) => {
+    await open(`<style>html { scroll-behavior: smooth }</style><h1 id="start">Welcome</h1><a href="#end">Skip</a><p style="height: 7000px"></p>
+      <h2 id="end">Small print</h2><button onclick="start.scrollIntoView({ behavior: 'smooth' })">Up</button>`);
+    assert.match(await agent.do("click", { target: 'link "Skip"' }), /^(\+ )?heading "Small print"/m);
+    assert.match(await agent.do("click", { target: 'button "Up"' }), /^(\+ )?heading "Welcome"/m);
+  });
+
+  scenario("a dropdown of plain boxes is chosen from, also if it is open already", async ({ agent, open }) => {
+    const page = await open(dropdown("<div>Small</div><div>Medium</div><div>Large</div>"));
+    await agent.do("select", { target: "css=#face", values: ["Large"] });
+    assert.match(
+      await agent.fails("TARGET_NOT_FOUND", "select", { target: "css=#face", values: ["Huge"] }),
+      /its 3 options/,
+    );
+    await agent.do("select", { target: "css=#face", values: ["Small"] });
+    assert.deepEqual(await page.saw(), ["Large", "Small"]);
+  });
+
+  scenario("a list of links is chosen from, and a search that fails is taken back", async ({ agent, open }) => {
+    const page =
+      await open(`<div role="combobox" aria-label="Team" aria-expanded="false" tabindex="0" onclick="if (event.target === this) { menu.hidden = false; ariaExpanded = true; filter.focus(); }">Team <b id="team"></b>
+      <div id="menu" hidden><input id="filter"><a href="#1">Sales</a> <a href="#2">Support</a></div></div>
+      <script>for (const link of document.links) link.onclick = () => { team.textContent = link.textContent; menu.hidden = true; menu.parentNode.ariaExpanded = false; return false; }</script>`);
+    await agent.fails("TARGET_NOT_FOUND", "select", { target: 'combobox "Team"', values: ["Legal"] });
+    assert.equal(await page.ask("filter.value"), "");
+    await agent.do("select", { target: 'combobox "Team"', values: ["Support"] });
+    assert.equal(await page.ask("team.textContent"), "Support");
+  });
+
+  scenario("a text box's suggestions are listed, and one is chosen by its label", async ({ agent, open }) => {
+    const page = await open(
+      `<input id="gate" aria-label="Gate" list="gates"><datalist id="gates"><option value="G1">West<option value="G7" label="East"></datalist>`,
+    );
+    assert.match(page.reply, /options="West \| East"/);
+    await agent.do("select", { target: refOf(page.reply, "Gate"), values: ["East"] });
+    assert.equal(await page.ask("gate.value"), "G7");
+  });
+});

@@ -1,0 +1,131 @@
+// The outline shows what a person sees, also where the markup does not say it.
+import assert from "node:assert/strict";
+
+import { contentOf } from "../support/agent.js";
+import { onEveryRoute } from "../support/routes.js";
+
+const bare = (reply) => contentOf(reply).replace(/ \[e\d+\]/g, "");
+const times = (count, make) => Array.from({ length: count }, (_, at) => make(at)).join("");
+const star = (fill) =>
+  `<button aria-label="Keep"><svg width="16" height="16"><path d="M0 0H16L8 16Z" stroke="gray" fill="${fill}" /></svg></button>`;
+
+/** Each page, and its whole outline without refs. */
+const OUTLINES = {
+  "cards of divs": [
+    times(2, (at) => `<div class="job"><div>Job ${at}</div><div>Queued</div><button>Run</button></div>`),
+    'item "Job 0"\n  text "Queued"\n  button "Run"\nitem "Job 1"\n  text "Queued"\n  button "Run"',
+  ],
+  "a table of divs, with empty cells": [
+    `<style>.line { display: flex } .line > * { width: 100px; height: 20px }</style><div class="line"><p>Day</p><p>In</p><p>Out</p></div>
+    <div class="line"><p>Mon</p><p data-testid="income"><span class="css-1x9k2f" style="display: block; height: 20px" onclick=""></span></p><p>7</p></div>`,
+    'row "Day | In | Out"\nrow "Mon |  | 7"\n  clickable hint="income"',
+  ],
+  "tabs whose state is a colour": [
+    `<style>.on { background: gold }</style><div>${times(3, (at) => `<button class="${at === 1 ? "on" : ""}">Tab ${at}</button>`)}</div>`,
+    'button "Tab 0"\nbutton "Tab 1" highlighted\nbutton "Tab 2"',
+  ],
+  "rows that are bold, or only striped": [
+    `<style>.new { font-weight: bold } .odd { background: silver } i::before { content: "●" }</style><table>
+    <tr class="odd new"><td>Rent<td><i title="Unread"></i><tr class="even"><td>Gas<td><tr class="odd"><td>Tax<td></table>`,
+    'table\n  row "Rent | Unread" bold\n  row "Gas | "\n  row "Tax | "',
+  ],
+  "icons that are filled": [
+    `<ul><li>Oak ${star("none")}<li>Elm ${star("gray")}</ul>`,
+    'list\n  listitem "Oak"\n    button "Keep" look="outline"\n  listitem "Elm"\n    button "Keep" look="filled"',
+  ],
+  "marks that a style sheet draws, and text that it hides": [
+    `<style>[data-sign]::before { content: attr(data-sign) } [data-wide]::after { content: attr(data-wide); display: block; height: 0; visibility: hidden }</style>
+    <a href="#"><b data-wide="Files">Files</b></a><table><tr><td data-sign="12"><td><b data-sign="-"></b><td>old()<tr><td data-sign="12"><td><b data-sign="+"></b><td>new()</table>`,
+    'link "Files"\ntable\n  row "12 | - | old()"\n  row "12 | + | new()"',
+  ],
+  "tooltips of libraries": [
+    ["data-original-title", "data-tippy-content", "data-tooltip"]
+      .map((name, at) => `<button title="" ${name}="Tool ${at}"><svg width="9" height="9"></svg></button>`)
+      .join(""),
+    'button "Tool 0"\nbutton "Tool 1"\nbutton "Tool 2"',
+  ],
+  "a number's two arrows, in boxes that are called spinner and skeleton": [
+    `<div class="app-skeleton"><span class="kit-spinner"><input aria-label="Count">${["up", "down"].map((way) => `<button class="kit-button kit-icon-only kit-spinner-${way}"></button>`).join("")}</span></div>`,
+    'textbox "Count"\nbutton hint="kit-icon-only kit-spinner-up"\nbutton hint="kit-icon-only kit-spinner-down"',
+  ],
+  "a wall of like squares": [
+    `<svg width="600" height="120"><text y="110">May</text>${times(200, (at) => `<rect class="day" cursor="pointer" x="${(at % 40) * 12}" y="${Math.floor(at / 40) * 12}" width="10" height="10" />`)}</svg>`,
+    'text "May"\nclickable hint="day" first-of=200',
+  ],
+  "a form whose fields are named like its properties": [
+    `<form>${["localName", "matches", "textContent", "shadowRoot", "firstChild", "closest", "parentNode", "getAttribute", "children", "id", "style"].map((name) => `<input type="hidden" name="${name}">`).join("")}<button>Go</button></form>`,
+    'form\n  button "Go"',
+  ],
+};
+
+onEveryRoute("the outline", (scenario) => {
+  for (const [name, [html, outline]] of Object.entries(OUTLINES)) {
+    scenario(name, async ({ open }) => {
+      const { reply } = await open(html);
+      assert.equal(bare(reply), outline);
+      assert.doesNotMatch(reply, /loading/);
+    });
+  }
+
+  scenario("no name of a field upsets typing, filling or sending", async ({ agent, open }) => {
+    const names = ["parentNode", "matches", "localName", "closest", "querySelector", "textContent"];
+    const page = await open(`<form onsubmit="saw.push(new FormData(this).get('closest')); return false">
+      ${names.map((name) => `<input name="${name}" aria-label="${name} box">`).join("")}<button>Save</button></form>`);
+    await agent.do("type", { target: "label=matches box", text: "1" });
+    await agent.form("fill", { values: { "closest box": "2" } });
+    await agent.do("click", { target: 'button "Save"' });
+    assert.deepEqual(await page.saw(), ["2"]);
+  });
+
+  scenario("a change that shows only by style is a change", async ({ agent, open }) => {
+    await open(`<style>.here { border-bottom: 3px solid red }</style><div onclick="for (const tab of children) tab.className = tab === event.target ? 'here' : ''">
+      <button class="here">Open</button><button>Closed</button><button>All</button></div>`);
+    assert.match(await agent.do("click", { target: 'button "All"' }), /\+ button "All" \[e\d+\] highlighted/);
+  });
+
+  scenario("a ligature is a hint, and a label beside a field is its name", async ({ agent, open }) => {
+    const page =
+      await open(`<style>i { font-family: "Material Icons" }</style><button onclick="saw.push('deals')"><i>local_offer</i> Deals</button><button><i>print</i></button>
+      <div><span>Town</span> <input id="town" placeholder="Such as Oslo"></div>`);
+    assert.equal(bare(page.reply), 'button "Deals"\nbutton hint="print"\ntextbox "Town" placeholder="Such as Oslo"');
+    for (const target of ['button "Deals"', 'button "local_offer Deals"']) await agent.do("click", { target });
+    await agent.do("type", { target: 'textbox "Town"', text: "Bergen" });
+    await agent.do("type", { target: 'textbox "Such as Oslo"', text: "!", append: true });
+    assert.deepEqual(await page.ask("[saw, town.value]"), [["deals", "deals"], "Bergen!"]);
+  });
+
+  scenario("a line of the outline is a target as it stands", async ({ agent, open }) => {
+    const page =
+      await open(`<p onmouseup="saw.push('line')"><b>Due</b><i hidden>never</i> <span>today</span> <a href="#">Snooze</a></p>
+      ${times(2, (at) => `<div class="job" onmouseover="window.last = ${at}"><div>Job ${at}</div><div>Queued</div><button>Run</button></div>`)}`);
+    assert.match(page.reply, /"Due today"/);
+    await agent.do("click", { target: 'text="Due today"' });
+    await agent.do("hover", { target: 'item "Job 1"' });
+    assert.deepEqual(await page.ask("[saw, last]"), [["line"], 1]);
+  });
+
+  scenario("all of a list is read, whichever way it runs and however it is scrolled", async ({ agent, open }) => {
+    const notes = times(20, (at) => `<div style="flex: none; width: 90px; height: 90px">Note ${at}.</div>`);
+    for (const [style, side, first] of [
+      ["display: flex; flex-direction: column-reverse", "above", 19],
+      ["writing-mode: vertical-rl", "left", 0],
+      ["display: flex; direction: rtl", "left", 0],
+      ["", "below", 0],
+    ]) {
+      const page = await open(
+        `<div id="list" style="width: 250px; height: 250px; overflow: auto; ${style}">${notes}</div>`,
+      );
+      assert.match(page.reply, new RegExp(`scrollable \\[e\\d+\\] more-${side}\\n`));
+      if (!style) await page.ask("list.scrollTop = 1500");
+      const all = (await agent.do("read_page", { filter: "all" })).match(/Note \d+/g);
+      assert.deepEqual([all.length, all[0]], [20, `Note ${first}`], style);
+    }
+  });
+
+  scenario("XML keeps its tags", async ({ agent, site }) => {
+    const feed = site.route((_, response) =>
+      response.writeHead(200, { "content-type": "text/xml" }).end("<part><cost>8</cost><left>5</left></part>"),
+    );
+    assert.match(await agent.open(feed), /<cost>\W*8\W*<\/cost>[^]*<left>\W*5/);
+  });
+});
