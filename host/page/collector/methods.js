@@ -40,7 +40,7 @@ export { putSecret } from "./act/secrets.js";
 export { areThere } from "./dom/identity.js";
 export { learnDelegates } from "./dom/listeners.js";
 export { nextFrame } from "./dom/timing.js";
-export { article } from "./extract/article.js";
+export { article, chosenArticle, pageBlocks } from "./extract/article.js";
 export { findRecords } from "./extract/records.js";
 export { endRowScan, moveRowScan, readRowScan, startRowScan } from "./extract/row-scan.js";
 export { afterAction, beginAction } from "./feedback/action.js";

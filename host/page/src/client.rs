@@ -15,7 +15,7 @@ use crate::actions::{choose, keyboard, pointer, reach, scroll, secret, toggle, t
 use crate::engine::Rect;
 use crate::forms::{calendar, scan};
 use crate::read::frames::{TextSearch, WithFrames};
-use crate::read::{ReadScope, Snapshot, capture, extract, resolve};
+use crate::read::{ReadScope, Snapshot, capture, extract, main_text, markdown, resolve};
 use crate::settle::{AfterAction, Quiet};
 use crate::writes::receipt::Notices;
 use crate::{Engine, Frame, FrameId, Point, Script, Turn};
@@ -48,7 +48,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     aim(element: Handle, approach: reach::Approach) -> reach::Aim;
     alternatives(query: &Query) -> Vec<Node>;
     are_there(elements: &[Handle]) -> Vec<bool>;
-    article(root: Option<u64>) -> extract::Article;
+    article(root: u64) -> markdown::Article;
     begin_action();
     box_in_view(element: u64) -> Rect;
     box_through_frame(frame: u64, inner: Rect) -> Rect;
@@ -59,6 +59,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     check_drop();
     check_handle(element: Handle, role: &str) -> resolve::Recalled;
     check_press(element: Handle, is_field: bool, point: Point) -> Box<ControlContext>;
+    chosen_article(extent: main_text::Extent, kept: &[bool]) -> markdown::Article;
     clear_marks();
     context_of_element(element: u64) -> ControlContext;
     cover_secrets(secrets: &[String], whole_frames: &[u64]) -> Vec<u64>;
@@ -91,6 +92,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     origin() -> String;
     page_after(action: &Value) -> PageAfter;
     page_before() -> Value;
+    page_blocks() -> main_text::PageText;
     pin_width();
     place_of_content(element: u64) -> u64;
     prime_select(select: u64, option: u64) -> String;

@@ -1,14 +1,14 @@
 // A page's article as plain HTML, with nothing in it that a person cannot see.
 
-import { numberMarks, ownText } from "../dom/names.js";
-import { CHECKED_ROLES, checkedState, isBesideContent, isEditingHost, roleOf } from "../dom/roles.js";
+import { numberMarks } from "../dom/names.js";
+import { CHECKED_ROLES, checkedState, isEditingHost, roleOf } from "../dom/roles.js";
 import { setOf, squash } from "../dom/text.js";
-import { allElements, byId, contains, isRendered } from "../dom/tree.js";
-import { isVisible, openModal } from "../dom/visibility.js";
-import { describe } from "../read/lines.js";
+import { byId, isRendered } from "../dom/tree.js";
+import { divideIntoBlocks, isAroundArticle, keepOnly } from "./blocks.js";
 import { contentReader, plainText } from "./content.js";
 import { tableRows } from "./rows.js";
-import { allRowsOf, cellsOf, isLayoutTable, isTable } from "./tables.js";
+import { allRowsOf, hasCells, isTable } from "./tables.js";
+/** @import { DividedPage } from "./blocks.js" */
 /** @import { Content } from "./content.js" */
 
 const KEPT_TAGS = setOf("h1 h2 h3 h4 h5 h6 p ul ol li blockquote pre code strong b em i");
@@ -16,6 +16,8 @@ const KEPT_TAGS = setOf("h1 h2 h3 h4 h5 h6 p ul ol li blockquote pre code strong
 const ROLE_TAGS = { list: "ul", listitem: "li" };
 /** Stands for `~~` until the rest is Markdown, which would escape that. */
 const STRUCK = "\ufdd0";
+/** A page with more blocks and containers is given whole. */
+const MAX_PARTS = 50_000;
 
 /** @param {string} text */
 function escapeHtml(text) {
@@ -28,16 +30,6 @@ function escapeHtml(text) {
  */
 function flatHtml(content) {
   return escapeHtml(squash(plainText(content))).replace(/~~(.+?)~~/g, `${STRUCK}$1${STRUCK}`);
-}
-
-/**
- * Whether a table holds data, and has all of it in cells.
- * @param {Element} table
- */
-function hasCells(table) {
-  const isRegular = (/** @type {Element} */ row) =>
-    cellsOf(row).length > 0 || !isRendered(row) || !row.textContent?.trim();
-  return !isLayoutTable(table) && allRowsOf(table).every(isRegular);
 }
 
 /**
@@ -58,14 +50,6 @@ function rectangularTable(table, html) {
 }
 
 /**
- * Whether an element stands around the article. The page's title, and an aside between paragraphs, are part of it.
- * @param {Element} element
- */
-function isAroundArticle(element) {
-  return isBesideContent(element) && !element.matches("header:has(h1), p + aside, aside:has(+ p)");
-}
-
-/**
  * Whether a block takes up room in the text but is transparent, as one that appears when it is scrolled to.
  * @param {Element} element
  */
@@ -74,46 +58,72 @@ function waitsToFadeIn(element) {
   return Number(opacity) < 0.05 && !/absolute|fixed/.test(position) && element.clientHeight > 4;
 }
 
-/** The article that has most of the page's text, or else its main part, or else all of it. */
-function mainPart() {
-  const size = (/** @type {Element} */ element) => ownText(element).length;
-  const visible = (/** @type {string} */ role) => allElements().filter((at) => roleOf(at) === role && isVisible(at));
-  const whole = openModal() ?? visible("main")[0] ?? document.body ?? document.documentElement;
-  const enough = size(whole) * 0.7;
-  return visible("article").find((article) => contains(whole, article) && size(article) > enough) ?? whole;
+/**
+ * Counts what the text of some content lacks.
+ * @param {Content | undefined} root
+ * @param {(element: Element) => boolean} ignores
+ */
+function omissionsIn(root, ignores) {
+  const omitted = { frames: 0, grids: 0, editors: 0, transparent: 0, folded: 0 };
+  /** Returns whether any text shows. @type {(part: Content | string) => boolean} */
+  const count = (part) => {
+    if (typeof part === "string") return part.trim() !== "";
+    const { element, block, children } = part;
+    if (ignores(element)) return true;
+    if (roleOf(element) === "iframe") omitted.frames++;
+    const rows = Number(element.getAttribute("aria-rowcount"));
+    if (rows && rows > element.querySelectorAll("tr, [role=row]").length) omitted.grids++;
+    if (isEditingHost(element)) omitted.editors++;
+    const hasText = children.map(count).includes(true);
+    if (hasText && element instanceof HTMLDetailsElement && !element.open) omitted.folded++;
+    if (block && !hasText && element.textContent?.trim() && waitsToFadeIn(element)) omitted.transparent++;
+    return hasText;
+  };
+  if (root) count(root);
+  return omitted;
 }
 
-/** @param {number | null} id The element to read whole. Without one, the page's main part. */
-export function article(id) {
-  const root = id === null ? mainPart() : byId(id);
-  if (!root) return null;
-  const omitted = { frames: 0, grids: 0, editors: 0, surroundings: 0, transparent: 0 };
-  const read = contentReader();
+/**
+ * Whether a link leads only to another place in this page, or nowhere.
+ * @param {HTMLAnchorElement} link
+ */
+function staysInPage({ href, hash }) {
+  const [address, anchor] = href.split("#");
+  if (anchor === undefined || address !== location.href.split("#")[0]) return false;
+  return !hash || document.getElementById(anchor) !== null;
+}
 
+/**
+ * @param {Content | undefined} root
+ * @param {(element: Element) => Content | undefined} read
+ * @param {Set<Content>} [leftOut] If only the main text is written, the containers that are not part of it.
+ */
+function htmlOf(root, read, leftOut) {
   /** @type {(part: Content | string) => string} */
   const html = (part) => {
     if (typeof part === "string") return escapeHtml(part);
     const { element, block, children } = part;
     const [name, role] = [element.localName, roleOf(element)];
-    if (id === null && isAroundArticle(element)) return (omitted.surroundings++, "");
-    if (role === "iframe") omitted.frames++;
-    if (Number(element.getAttribute("aria-rowcount")) > element.querySelectorAll("tr, [role=row]").length)
-      omitted.grids++;
+    if (leftOut?.has(part)) return "<div></div>";
     if (name === "br" || name === "hr") return `<${name}>`;
     if (element instanceof HTMLImageElement && element.alt) {
       const source = element.src.startsWith("http") ? element.src : "";
       return `<img alt="${escapeHtml(element.alt)}" src="${escapeHtml(source)}">`;
     }
-    if (isEditingHost(element)) omitted.editors++;
     if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) return checkedState(element) === "true" ? "☑ " : "☐ ";
     if (isTable(element) && hasCells(element)) return besideRows(part) + rectangularTable(element, cellHtml);
-    if (element instanceof HTMLOListElement && element.reversed) {
+    if (element instanceof HTMLOListElement) {
       const items = children.filter((child) => typeof child !== "string");
-      const first = element.hasAttribute("start") ? element.start : items.length;
-      return items.map((item, at) => `<ol start="${first - at}">${html(item)}</ol>`).join("");
+      // Markdown counts upwards by itself, and would pass over no item.
+      if (element.reversed || items.some((item) => leftOut?.has(item))) {
+        const first = element.reversed && !element.hasAttribute("start") ? items.length : element.start;
+        const step = element.reversed ? -1 : 1;
+        return items.map((item, at) => `<ol start="${first + step * at}">${html(item)}</ol>`).join("");
+      }
     }
     const inner = innerHtml(part);
-    if (block && !inner.trim() && element.textContent?.trim() && waitsToFadeIn(element)) omitted.transparent++;
+    if (leftOut && element instanceof HTMLAnchorElement && staysInPage(element))
+      return block ? `<div>${inner}</div>` : inner;
     if (name === "pre" && !element.querySelector("code")) return `<pre><code>${inner}</code></pre>`;
     if (element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) && inner.trim())
       return `<a href="${escapeHtml(element.href)}">${/<(div|p|h\d|ul)>/.test(inner) ? flatHtml(part) : inner}</a>`;
@@ -132,12 +142,12 @@ export function article(id) {
   };
   /** A table's caption, and any note between its rows. @type {(content: Content) => string} */
   const besideRows = ({ children }) => {
-    const htmlOf = (/** @type {Content | string} */ child) => {
+    const besideRow = (/** @type {Content | string} */ child) => {
       if (typeof child === "string") return html(child);
       if (roleOf(child.element) === "row") return "";
       return !isTable(child.element) && allRowsOf(child.element).length ? besideRows(child) : html(child);
     };
-    return `<div>${children.map(htmlOf).join("")}</div>`;
+    return `<div>${children.map(besideRow).join("")}</div>`;
   };
   /** A cell of Markdown holds one line, and nothing that needs more. @param {Element} cell */
   const cellHtml = (cell) => {
@@ -146,6 +156,48 @@ export function article(id) {
     const fits = !/<(table|pre|h\d)>/.test(inner) && /\S/.test(inner.replace(/<(?!img)[^>]*>/g, ""));
     return fits ? inner : flatHtml(content);
   };
-  const content = read(root);
-  return { node: describe(root), html: content ? html(content) : "", ...omitted };
+  return root ? html(root) : "";
+}
+
+/**
+ * All that an element shows.
+ * @param {number} id
+ */
+export function article(id) {
+  const element = byId(id);
+  if (!element) return null;
+  const read = contentReader();
+  const content = read(element);
+  return { html: htmlOf(content, read), ...omissionsIn(content, () => false) };
+}
+
+/** What `pageBlocks` has read, until `chosenArticle` writes it. @type {DividedPage | undefined} */
+let dividedPage;
+
+/** @param {DividedPage} page */
+function isTooLarge({ containers, blocks }) {
+  return containers.length + blocks.length > MAX_PARTS;
+}
+
+/** The page's blocks of text, for Rust to choose from. Of a page that is too large, there is nothing to choose. */
+export function pageBlocks() {
+  const element = document.body ?? document.documentElement;
+  dividedPage = divideIntoBlocks(contentReader()(element) ?? { element, block: true, children: [] });
+  const { containers, blocks } = isTooLarge(dividedPage) ? { containers: [], blocks: [] } : dividedPage;
+  return { title: document.title, containers, blocks };
+}
+
+/**
+ * The part of the page that Rust has chosen.
+ * @param {"dialog" | "whole" | "mainText"} extent
+ * @param {boolean[]} kept For each block.
+ */
+export function chosenArticle(extent, kept) {
+  const page = dividedPage;
+  dividedPage = undefined;
+  if (!page) return null;
+  const root = extent === "dialog" ? page.dialog : page.root;
+  const omitted = omissionsIn(root, isAroundArticle);
+  const leftOut = extent === "dialog" || isTooLarge(page) ? undefined : keepOnly(page, kept, extent === "whole");
+  return { html: htmlOf(root, contentReader(), leftOut), ...omitted };
 }

@@ -4,7 +4,7 @@ import { ROW_SELECTOR } from "../dom/identity.js";
 import { SKIPPED_TAGS } from "../dom/names.js";
 import { CELL_ROLES, roleOf } from "../dom/roles.js";
 import { setOf } from "../dom/text.js";
-import { childrenOf, closest, shadowOf } from "../dom/tree.js";
+import { childrenOf, closest, isRendered, shadowOf } from "../dom/tree.js";
 
 const TABLE_ROLES = setOf("table grid treegrid");
 /** In pixels, between a header and the body that it belongs to. A table's usual margin fits. */
@@ -85,6 +85,16 @@ export function itemsAndSections(list) {
 /** @param {Element} table */
 export function allRowsOf(table) {
   return partsOf(table, (role) => role === "row");
+}
+
+/**
+ * Whether a table holds data, and has all of it in cells.
+ * @param {Element} table
+ */
+export function hasCells(table) {
+  const isRegular = (/** @type {Element} */ row) =>
+    cellsOf(row).length > 0 || !isRendered(row) || !row.textContent?.trim();
+  return !isLayoutTable(table) && allRowsOf(table).every(isRegular);
 }
 
 /**

@@ -1,4 +1,4 @@
-//! Taking content out of a page whole: rows, an article, or a print.
+//! Taking content out of a page whole: rows, or a print.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,8 +12,6 @@ use crate::read::resolve::{RETRY, went_away};
 use crate::{Frame, Line, Turn, collector};
 
 const MAX_ROWS: usize = 100_000;
-/// The collector puts this around what is struck out.
-const STRUCK: char = '\u{FDD0}';
 /// A feed may have no end.
 const SCROLL_TIME: Duration = Duration::from_secs(35);
 
@@ -62,24 +60,9 @@ impl RowScan {
     }
 }
 
-#[derive(Deserialize)]
-pub(crate) struct Article {
-    node: Node,
-    html: String,
-    frames: usize,
-    /// Grids that hold only some of their rows.
-    grids: usize,
-    /// Editors, which may draw only some of their lines.
-    editors: usize,
-    /// Menus, banners and the like.
-    surroundings: usize,
-    /// Blocks of text that may fade in later.
-    transparent: usize,
-}
-
 impl Turn<'_> {
     /// The frame and the element that a target names. An `iframe` stands for its whole document.
-    async fn scope_of(&mut self, target: &Target) -> Result<(Arc<Frame>, Option<u64>)> {
+    pub(super) async fn scope_of(&mut self, target: &Target) -> Result<(Arc<Frame>, Option<u64>)> {
         let line = self.resolve(target).await?;
         if line.node.role != "iframe" {
             return Ok((line.frame.clone(), Some(line.id())));
@@ -225,49 +208,6 @@ impl Turn<'_> {
         self.settle().await?;
         self.said.truncate(said);
         Ok(())
-    }
-
-    /// The target, or else the page's main part, as Markdown.
-    pub async fn extract_markdown(&mut self, target: Option<&Target>) -> Result<String> {
-        self.page.engine.announce("Extracting the text");
-        let (frame, element) = match target {
-            Some(target) => self.scope_of(target).await?,
-            None => (Frame::top(), None),
-        };
-        let gone = || Code::StaleRef.because("The page changed just now.").hint("Read it, and try again.");
-        let Article { node, html, frames, grids, editors, surroundings, transparent } =
-            self.ask_about(&frame, collector::article(element)).await?.ok_or_else(gone)?;
-        let markdown = htmd::convert(&html).map_err(|why| {
-            Code::Unsupported
-                .because(format!("This page cannot be made Markdown ({why})."))
-                .hint("Read it with filter text.")
-        })?;
-        let markdown = markdown.replace(STRUCK, "~~");
-        let role = node.role;
-        self.say(if markdown.trim().is_empty() {
-            "No text shows there.".into()
-        } else if element.is_none() && matches!(role.as_str(), "article" | "main" | "dialog") {
-            format!("Extracted the page's {role} element. The target css=body gives all of it.")
-        } else if surroundings > 0 {
-            "Extracted the text without the menus and margins around it. The target css=body gives all of it.".into()
-        } else {
-            "Extracted the text.".into()
-        });
-        if transparent > 0 {
-            self.say(format!(
-                "It has {transparent} transparent blocks of text, which are left out. They may show once they are scrolled to."
-            ));
-        }
-        if frames > 0 {
-            self.say(format!("It has {frames} frames, which are left out. Name one as the target."));
-        }
-        if grids > 0 {
-            self.say("It has a grid that shows only some of its rows. The formats json and csv give all.");
-        }
-        if editors > 0 {
-            self.say("It has an editor. Of a long text, an editor may hold only the lines that are in view.");
-        }
-        Ok(self.call.mask.apply(&legible(&markdown)) + "\n")
     }
 
     /// The page's title, and the page as a PDF in base64.
