@@ -5,7 +5,7 @@ import { OWN_TAGS } from "../dom/tree.js";
 /** @import { Line } from "./lines.js" */
 
 export function isBareXml() {
-  const root = document.documentElement;
+  const root = /** @type {Element} */ (document.documentElement);
   return !(root instanceof HTMLElement || root instanceof SVGElement) && !document.styleSheets.length;
 }
 
