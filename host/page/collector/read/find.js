@@ -140,7 +140,7 @@ function drawnCandidates({ kind, value }) {
   for (const line of everyLine(new Walk(false).from(document.documentElement))) {
     const element = line.role === value && byId(line.handle?.id ?? null);
     if (element && !roleOf(element))
-      drawn.set(element, [line.name || (line.facts?.[0]?.[1] ?? line.children?.[0]?.name ?? "")]);
+      drawn.set(element, [line.name || (line.children?.[0]?.name ?? ""), line.facts?.[0]?.[1] ?? ""]);
   }
   return drawn;
 }
