@@ -6,6 +6,7 @@ export const SECRET_WORDS = new RegExp(
     "one time (code|pass\\w*|key|token)|two factor|(card|cc) ?(number|num|no)|" +
     "(verification|security|auth\\w*|login|sms|recovery|backup|access|digit) code)\\b",
 );
+const ADDRESS_WORDS = /\b((first|last|full) ?name|address|street|city|zip|postal|post ?code|phone)\d?\b/;
 /** The only secrets that a textarea holds. One whose label has the other words mostly just talks about them. */
 const LONG_SECRET_WORDS = /\b((pass ?|seed |recovery )phrase|(recovery|backup) codes?|private key)\b/;
 
@@ -77,6 +78,9 @@ export function isSensitive(field) {
   if (field.type === "textarea") return LONG_SECRET_WORDS.test(fieldHints(field));
   // In India a postcode is a "PIN code".
   if (!["text", "tel", "number"].includes(field.type) || field.autocomplete.endsWith("postal-code")) return false;
-  const hints = fieldHints(field);
+  let hints = fieldHints(field);
+  // Shops give the boxes of an address this token, to keep the browser's own autofill away.
+  const rest = hints.replace(/^new-password /, "");
+  if (ADDRESS_WORDS.test(rest) && !/pass|pw|secret|key|token/.test(rest)) hints = rest;
   return SECRET_TOKENS.test(hints) || SECRET_WORDS.test(hints) || codeBoxes(field).length > 0;
 }

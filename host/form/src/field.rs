@@ -4,6 +4,7 @@ use pillion_model::Node;
 use serde::{Deserialize, Serialize};
 
 use crate::hints::Hint;
+use crate::phone::PhoneBox;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -93,6 +94,7 @@ pub struct Field {
     pub required: Option<Requirement>,
     pub options: Vec<FieldOption>,
     pub accept: String,
+    pub max_length: Option<usize>,
     pub multiple: bool,
     pub disabled: bool,
     pub read_only: bool,
@@ -123,6 +125,9 @@ pub struct Field {
     pub optional: bool,
     #[serde(skip)]
     pub hint: Option<Hint>,
+    /// Set if it takes only a part of a phone number.
+    #[serde(skip)]
+    pub phone_box: Option<PhoneBox>,
 }
 
 impl Field {
@@ -132,6 +137,12 @@ impl Field {
 
     pub fn text(&self) -> &str {
         self.values.first().map_or("", String::as_str)
+    }
+
+    /// Whether it is a text box for a contact detail, whose suggestions are only an offer. "Name" may pick from a list.
+    pub fn takes_free_text(&self) -> bool {
+        let is_typeahead = self.kind == FieldKind::Combobox && !self.input_type.is_empty() && !self.multiple;
+        is_typeahead && self.hint.is_some_and(|hint| hint.is_contact_detail() && hint.key != "name")
     }
 
     pub fn element(&self) -> u64 {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::dates::part_of;
 use crate::labels::bare;
 use crate::normal::{find, holds_text, normal};
+use crate::phone::fitted;
 use crate::vocabulary::{NO, YES};
 use crate::{Date, Field, FieldKind, Match, Value, Wanted};
 
@@ -156,6 +157,17 @@ fn files(field: &Field, paths: Vec<String>) -> Goal {
     }
 }
 
+fn one_line(field: &Field, texts: Vec<String>) -> Goal {
+    if let Some(phone_box) = &field.phone_box
+        && texts.iter().any(|text| phone_box.is_whole(text))
+    {
+        let why = "The phone number does not fit these boxes. Give each box its part, by its id.";
+        return phone_box.part_of(&texts).map_or_else(|| Goal::unsuitable(why), |part| Want::Text(vec![part]).into());
+    }
+    let is_code = field.hint.is_some_and(|hint| matches!(hint.key, "phone" | "postal_code"));
+    Want::Text(if is_code { fitted(field, texts) } else { texts }).into()
+}
+
 impl From<Want> for Goal {
     fn from(want: Want) -> Self {
         Self { want, problem: None }
@@ -196,7 +208,7 @@ impl Goal {
             (_, Value::Flag(_)) => Want::Text(value.texts()).into(),
             _ if value.is_blank() => Want::Text(vec![String::new()]).into(),
             (FieldKind::Textarea | FieldKind::Editor, _) => Want::Text(items(field, value).concat()).into(),
-            _ => Want::Text(items(field, value).concat().iter().map(|text| on_one_line(text)).collect()).into(),
+            _ => one_line(field, items(field, value).concat().iter().map(|text| on_one_line(text)).collect()),
         }
     }
 

@@ -1,14 +1,17 @@
-//! Which value of a profile a field asks for. A label counts only if all of it is understood, so that "Manager's email"
-//! is not taken for "email".
+//! Which value of a profile a field asks for. A label counts by itself only if all of it is understood, so that
+//! "Manager's email" is not taken for "email". `assign.rs` then weighs each hint against the rest of the form.
 
 use pillion_model::Phrases;
 
 use crate::labels::split_asides;
 use crate::normal::{words, words_of_code};
+use crate::reading::Reading;
 use crate::vocabulary::{self as v, KeyTable};
 use crate::{Field, FieldKind};
 
 const MAX_UNKNOWN_WORDS: usize = 3;
+/// A longer heading outside a form is the page's own text, and says nothing of whose details are asked for.
+const MAX_TITLE_WORDS: usize = 12;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -28,6 +31,10 @@ pub struct Hint {
 impl Hint {
     const COMPANY_NAME: Self = Self { owner: Owner::Company, key: "name" };
 
+    pub(crate) fn is_contact_detail(self) -> bool {
+        self.is_identity() || matches!(self.key, "street" | "city" | "postal_code")
+    }
+
     /// Whether it says who the user is.
     pub fn is_identity(self) -> bool {
         self.owner == Owner::Person && matches!(self.key, "name" | "first_name" | "last_name" | "email" | "phone")
@@ -36,38 +43,48 @@ impl Hint {
 
 /// How well a hint is founded, from the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Basis {
+pub(crate) enum Basis {
     Plain,
     /// As in "Work phone".
     Qualified,
     /// The label was not understood.
     Code,
+    /// It holds only in a form that clearly asks for other details of the user's.
+    Context,
 }
 
-fn look_up(table: &KeyTable, words: &[String], fillers: &[&Phrases]) -> Option<&'static str> {
+pub(crate) fn look_up(table: &KeyTable, words: &[String], fillers: &[&Phrases]) -> Option<&'static str> {
     let covers = table.iter().filter_map(|(key, _, phrases)| Some((phrases.cover(words, fillers)?, *key)));
     covers.rev().max_by_key(|(covered, _)| *covered).map(|(_, key)| key)
 }
 
-/// The key under which a profile's own key, such as `Surname` or `zip`, is known.
-pub fn known_key(owner: Owner, key: &str) -> Option<&'static str> {
+/// What a profile's own key, such as `Surname` or `zip`, is known as.
+pub fn known_key(owner: Owner, key: &str) -> Option<Hint> {
     let table = if owner == Owner::Files { &v::DOCUMENT_KEYS } else { &v::DETAIL_KEYS };
-    let key = words_of_code(key);
-    table.iter().find(|(own, _, phrases)| words(own) == key || phrases.is(&key)).map(|entry| entry.0)
+    let in_code = words_of_code(key);
+    if let Some((key, ..)) = table.iter().find(|(own, _, phrases)| words(own) == in_code || phrases.is(&in_code)) {
+        return Some(Hint { owner, key });
+    }
+    // `work_email` and `billing_address` are for the fields with those labels.
+    let reading = Reading::of_code(key);
+    let is_vague = reading.is_loose() && !in_code.concat().starts_with("line");
+    if owner == Owner::Files || reading.is_qualified() || is_vague || v::ORDER_ADDRESSES.occur_in(&in_code) {
+        return None;
+    }
+    reading.whole().map(|hint| if owner == Owner::Company { Hint { owner, ..hint } } else { hint })
 }
 
-fn by_words(words: &[String], in_code: bool) -> Option<(Hint, Basis)> {
-    let plain: &[&Phrases] =
-        if in_code { &[&v::FILLERS, &v::REPEATS, &v::CODE_FILLERS] } else { &[&v::FILLERS, &v::REPEATS] };
-    let with = |more: &Phrases| look_up(&v::DETAIL_KEYS, words, &[plain, &[more]].concat());
-    let of = |owner, basis| move |key| (Hint { owner, key }, basis);
-    (look_up(&v::DETAIL_KEYS, words, plain).map(of(Owner::Person, Basis::Plain)))
-        .or_else(|| v::COMPANY.cover(words, plain).map(|_| (Hint::COMPANY_NAME, Basis::Plain)))
-        .or_else(|| with(&v::COMPANY).map(of(Owner::Company, Basis::Plain)))
-        .or_else(|| with(&v::QUALIFIERS).filter(|key| *key != "name").map(of(Owner::Person, Basis::Qualified)))
+fn by_label(text: &str) -> Option<(Hint, Basis)> {
+    let reading = Reading::of_label(text);
+    let basis = match (reading.is_loose(), reading.is_qualified()) {
+        (true, _) => Basis::Context,
+        (false, true) => Basis::Qualified,
+        (false, false) => Basis::Plain,
+    };
+    Some((reading.whole()?, basis))
 }
 
-fn by_autocomplete(field: &Field) -> Option<Hint> {
+pub(crate) fn by_autocomplete(field: &Field) -> Option<Hint> {
     let token = field.autocomplete.split_whitespace().rfind(|token| *token != "webauthn")?.to_lowercase();
     let key = match token.as_str() {
         "organization" => return Some(Hint::COMPANY_NAME),
@@ -83,7 +100,7 @@ fn names_other(words: &[String], likely_too: bool) -> bool {
 
 /// Whether words that are not understood could make a field ask for something else, as "Accountant's" does.
 fn shifts(words: &[String]) -> bool {
-    let is_possessive = words.windows(3).any(|three| three[1] == "s" && !v::FILLERS.is(&three[..2]));
+    let is_possessive = words.windows(3).any(|three| three[1] == "s" && three[0] != "u" && !v::FILLERS.is(&three[..2]));
     v::SHIFTS.occur_in(words) || is_possessive || words.len() > 2 && words.ends_with(&["s".into()])
 }
 
@@ -100,14 +117,16 @@ pub(crate) fn is_anybodys(key: &str) -> bool {
 
 /// The hint that a field with this key for its label would get.
 pub(crate) fn of_key(key: &str) -> Option<Hint> {
-    by_words(&words(key), false).map(|(hint, _)| hint)
+    by_label(key).filter(|(_, basis)| *basis != Basis::Context).map(|(hint, _)| hint)
 }
 
 /// Whose details the sections above a field ask for. `None` is somebody else's.
 pub fn owner_of_section(field: &Field) -> Option<Owner> {
     for section in &field.sections {
         let title = words(&section.title);
-        if names_other(&title, section.inside) {
+        if !section.inside && title.len() > MAX_TITLE_WORDS {
+            continue;
+        } else if names_other(&title, section.inside && !v::ORDER_ADDRESSES.occur_in(&title)) {
             return None;
         } else if v::ONESELF.occur_in(&title) {
             break;
@@ -115,7 +134,12 @@ pub fn owner_of_section(field: &Field) -> Option<Owner> {
             return Some(Owner::Company);
         }
     }
-    (!names_other(&words_of_code(&field.name), true)).then_some(Owner::Person)
+    // In a shop, `guest_email` is that of a customer with no account.
+    let mut code = words_of_code(&field.name);
+    if code.iter().any(|word| word == "email") && !field.name.contains(|c: char| c.is_ascii_digit()) {
+        code.retain(|word| word != "guest");
+    }
+    (!names_other(&code, true)).then_some(Owner::Person)
 }
 
 fn of_document(field: &Field) -> Option<Hint> {
@@ -128,7 +152,7 @@ fn of_document(field: &Field) -> Option<Hint> {
     (!names_other(&label, true)).then_some(Hint { owner: Owner::Files, key })
 }
 
-fn of_field(field: &Field) -> Option<(Hint, Basis)> {
+pub(crate) fn of_field(field: &Field) -> Option<(Hint, Basis)> {
     let owner = owner_of_section(field)?;
     match field.kind {
         _ if field.search => return None,
@@ -146,26 +170,11 @@ fn of_field(field: &Field) -> Option<(Hint, Basis)> {
         return None;
     }
     let (label, asides) = split_asides(label);
+    let (hint, mut basis) = by_evidence(field, &label)?;
+    if asides.iter().any(|aside| v::QUALIFIERS.occur_in(&words(aside))) {
+        basis = basis.max(Basis::Qualified);
+    }
     let label = words(&label);
-    let qualified = |basis: Basis| {
-        if asides.iter().any(|aside| v::QUALIFIERS.occur_in(&words(aside))) { Basis::Qualified } else { basis }
-    };
-    let declared = by_autocomplete(field);
-    let (hint, basis) = match (by_words(&label, false), declared) {
-        // "Name" and "Address" can mean several things.
-        (Some((hint, basis)), Some(declared))
-            if matches!(hint.key, "name" | "street") && hint.owner == Owner::Person =>
-        {
-            (declared, basis)
-        }
-        (Some((hint, basis)), _) => (hint, qualified(basis)),
-        (None, Some(declared)) if shifts(&label) && declared.key != "birth_date" => return None,
-        (None, Some(declared)) => (declared, Basis::Qualified),
-        (None, None) if matches!(field.kind, FieldKind::Radio | FieldKind::Textarea) && !label.is_empty() => {
-            return None;
-        }
-        (None, None) => (by_code(field, &label)?, Basis::Code),
-    };
     let in_code = words_of_code(&field.name);
     let is_companys = owner == Owner::Company && !words(&field.label).iter().any(|word| word == "your")
         || v::COMPANY.occur_in(&in_code);
@@ -184,83 +193,116 @@ fn of_field(field: &Field) -> Option<(Hint, Basis)> {
     fits.then_some((Hint { owner, ..hint }, basis))
 }
 
-/// For a short label in an unknown language. One that has a known word among unknown ones, such as "Email of the venue",
-/// asks for something else.
-fn by_code(field: &Field, label: &[String]) -> Option<Hint> {
-    if label.len() > MAX_UNKNOWN_WORDS
-        || shifts(label)
-        || v::DETAIL_KEYS.iter().any(|(_, _, phrases)| phrases.occur_in(label))
-    {
+/// What the end of a field's name or id asks for.
+pub(crate) fn by_end_of_code(field: &Field) -> Option<Hint> {
+    let codes = [&field.name, &field.dom_id];
+    if codes.iter().any(|code| shifts(&words_of_code(code)) || v::OTHERS.occur_in(&words_of_code(code))) {
         return None;
     }
-    let named = [&field.name, &field.dom_id].into_iter().find_map(|code| by_words(&words_of_code(code), true));
+    // `street[1]` is the second line.
+    let hint = codes.into_iter().find_map(|code| Reading::of_code(code).ending())?;
+    Some(if hint.key == "street" && field.name.ends_with("[1]") { Hint { key: "street2", ..hint } } else { hint })
+}
+
+/// Weighs what a field's label, `autocomplete`, placeholder and name say.
+fn by_evidence(field: &Field, label: &str) -> Option<(Hint, Basis)> {
+    let (declared, coded) = (by_autocomplete(field), by_end_of_code(field));
+    let shown = by_label(&split_asides(&field.placeholder).0).map(|(hint, _)| hint);
+    if let Some((hint, basis)) = by_label(label) {
+        let is_vague = matches!(hint.key, "name" | "street") && hint.owner == Owner::Person;
+        let is_part = |code: &Hint| match hint.key {
+            "name" => is_lone_name(field) && matches!(code.key, "first_name" | "last_name"),
+            _ => code.key == "street2" && Reading::of_label(label).details().is_empty(),
+        };
+        return Some(match (declared, coded) {
+            // "Name" and "Address" can mean several things.
+            (Some(declared), _) if is_vague => (declared, basis.min(Basis::Qualified)),
+            (_, Some(coded)) if is_vague && is_part(&coded) => (coded, basis),
+            (Some(declared), _) if basis == Basis::Context => (declared, Basis::Qualified),
+            (_, Some(coded)) if basis == Basis::Context && coded == hint => (hint, Basis::Code),
+            // The text beside a field may be its neighbour's label.
+            (_, Some(coded)) if shown == Some(coded) && coded != hint && !is_vague && coded.key != "name" => {
+                (coded, Basis::Code)
+            }
+            _ => (hint, basis),
+        });
+    }
+    let label_words = words(label);
+    if let Some(declared) = declared {
+        return (!shifts(&label_words) || declared.key == "birth_date").then_some((declared, Basis::Qualified));
+    }
+    if shifts(&label_words) || field.kind == FieldKind::Radio && !label.is_empty() {
+        return None;
+    }
+    let reading = Reading::of_label(label);
+    if let Some(hint) = by_code(field, &label_words, &reading) {
+        return Some((hint, Basis::Code));
+    }
+    if v::SIDE_FORMS.occur_in(&label_words) {
+        return None;
+    }
+    let hint = before_help(label).and_then(of_key).or_else(|| by_agreement(field, &reading, [coded, shown]))?;
+    Some((hint, Basis::Context))
+}
+
+/// "Postcode" in "Postcode Enter five digits".
+fn before_help(label: &str) -> Option<&str> {
+    let is_help = |rest: &str| rest.starts_with(char::is_uppercase) && v::INSTRUCTIONS.lead(&words(rest)).is_some();
+    label.match_indices(' ').take(6).find(|(at, _)| is_help(&label[at + 1..])).map(|(at, _)| &label[..at])
+}
+
+/// For a short label in an unknown language. One that has a known word among unknown ones, such as "Email of the venue",
+/// asks for something else.
+fn by_code(field: &Field, label: &[String], reading: &Reading) -> Option<Hint> {
+    let says_something = !reading.details().is_empty() || reading.has_other_detail();
+    if label.len() > MAX_UNKNOWN_WORDS || says_something || field.kind == FieldKind::Textarea && !label.is_empty() {
+        return None;
+    }
+    let named = [&field.name, &field.dom_id].into_iter().find_map(|code| Reading::of_code(code).whole());
     let is_telling = |hint: &Hint| {
         label.is_empty()
             || matches!(hint.key, "email" | "phone" | "first_name" | "last_name" | "postal_code" | "birth_date")
     };
     let by_type =
         (field.input_type == "email" && label.is_empty()).then_some(Hint { owner: Owner::Person, key: "email" });
-    named.map(|(hint, _)| hint).filter(is_telling).or(by_type)
+    named.filter(is_telling).or(by_type)
 }
 
-fn is_repeat(field: &Field) -> bool {
-    let titles = field.sections.iter().map(|section| words(&section.title));
-    let mut texts =
-        [words(&field.label), words_of_code(&field.name), words(&field.autocomplete)].into_iter().chain(titles);
-    texts.any(|words| v::REPEATS.occur_in(&words))
-}
-
-fn is_under_own_title(field: &Field) -> bool {
-    field.sections.iter().any(|section| section.inside && v::ONESELF.occur_in(&words(&section.title)))
-}
-
-fn is_under_unknown_title(field: &Field) -> bool {
-    let known: [&Phrases; 5] = [&v::FILLERS, &v::NEUTRAL, &v::REPEATS, &v::QUALIFIERS, &v::COMPANY];
-    let is_known = |title: &[String]| {
-        look_up(&v::DETAIL_KEYS, title, &known).is_some()
-            || known.iter().any(|phrases| phrases.cover(title, &known).is_some())
-    };
-    !is_under_own_title(field)
-        && field.sections.iter().any(|section| section.inside && !is_known(&words(&section.title)))
-}
-
-/// Gives hints to the fields of one form.
-pub(crate) fn assign(fields: &mut [&mut Field]) {
-    // Where the user's details have a section of their own, a name or an address in another is not theirs.
-    let has_own_section = fields.iter().any(|field| is_under_own_title(field));
-    let is_misplaced = |field: &Field, hint: Hint| {
-        has_own_section
-            && hint.owner == Owner::Person
-            && !matches!(hint.key, "linkedin" | "github" | "username")
-            && is_under_unknown_title(field)
-    };
-    let mut found: Vec<_> =
-        fields.iter().map(|field| of_field(field).filter(|(hint, _)| !is_misplaced(field, *hint))).collect();
-    let has = |key| found.iter().flatten().any(|(hint, _)| *hint == Hint { owner: Owner::Person, key });
-    // Beside a first name, "Name" and "Nom" are the last one. Beside a last name, "Nombre" and "Nome" are the first.
-    let lone = match (has("first_name"), has("last_name")) {
-        (true, false) => "last_name",
-        (false, true) => "first_name",
-        _ => "name",
-    };
-    for (field, found) in fields.iter().zip(&mut found) {
-        if let Some((hint @ Hint { owner: Owner::Person, key: "name" }, _)) = found
-            && words(&field.label).iter().filter(|word| !v::FILLERS.contains(word)).count() == 1
-        {
-            hint.key = lone;
+/// For a label that is not all understood: what the markup says, if the label says nothing against it.
+fn by_agreement(field: &Field, label: &Reading, marked: [Option<Hint>; 2]) -> Option<Hint> {
+    // "Dentist phone" with the name `dentist_phone` is the dentist's.
+    let code = [words_of_code(&field.name), words_of_code(&field.dom_id)].concat();
+    let is_narrowed = label.unknown.iter().any(|word| word.chars().count() > 3 && code.contains(word));
+    let titled = field.sections.first().filter(|section| section.inside && label.details().is_empty());
+    let titled = titled.and_then(|section| of_key(&section.title)).filter(|hint| matches!(hint.key, "email" | "phone"));
+    let hint = marked.into_iter().flatten().chain(titled).next()?;
+    let mentioned = label.details();
+    let is_mentioned = mentioned.contains(&hint.key) || label.gist() == Some(hint);
+    let agrees = match hint.key {
+        _ if is_narrowed || mentioned.contains(&"city") && mentioned.contains(&"postal_code") => false,
+        _ if !is_mentioned && label.unknown.len() > MAX_UNKNOWN_WORDS && marked.contains(&Some(hint)) => false,
+        // "Product name" has the name `name` too.
+        "name" if hint.owner == Owner::Person => {
+            code.concat().contains("fullname") && (is_mentioned || mentioned.is_empty()) && !label.has_other_detail()
         }
-    }
-    // Of several fields that seem to ask for the same, only the likeliest does.
-    let repeats: Vec<_> = fields.iter().map(|field| is_repeat(field)).collect();
-    let parts: Vec<_> = fields.iter().map(|field| crate::dates::part_of(field)).collect();
-    for (at, field) in fields.iter_mut().enumerate() {
-        field.hint = found[at].map(|(hint, _)| hint).filter(|&hint| {
-            let rivals = (0..found.len()).filter(|&other| {
-                !repeats[other] && (parts[other] == parts[at] || parts[other].zip(parts[at]).is_none())
-            });
-            let ranked =
-                rivals.filter_map(|other| found[other].filter(|found| found.0 == hint).map(|found| (found.1, other)));
-            repeats[at] || ranked.min().is_some_and(|(_, best)| best == at)
-        });
-    }
+        "name" => (is_mentioned || mentioned.is_empty()) && !label.has_other_detail() && !label.is_only_number(),
+        "first_name" | "last_name" => mentioned.iter().all(|key| [hint.key, "name"].contains(key)),
+        "street" if !mentioned.contains(&"street") => {
+            mentioned.is_empty() && !label.has_other_detail() && !label.is_only_number()
+        }
+        "email" | "phone" | "street" | "city" | "postal_code" => {
+            is_mentioned || mentioned.is_empty() && !label.has_other_detail()
+        }
+        _ => false,
+    };
+    let is_free_text = field.kind == FieldKind::Textarea && hint.key != "street";
+    (agrees && !is_free_text).then_some(hint)
+}
+
+/// Whether the label is one word, such as "Name", "Nom" or "Nombre", which may mean a part of the name.
+pub(crate) fn is_lone_name(field: &Field) -> bool {
+    let mut label = words(&split_asides(&field.label).0);
+    let says_whole = label.iter().any(|word| matches!(word.as_str(), "full" | "completo" | "lengkap"));
+    label.retain(|word| word.chars().count() > 1 && !v::FILLERS.contains(word) && !v::ORDER_ADDRESSES.contains(word));
+    label.len() == 1 && !says_whole
 }

@@ -37,6 +37,14 @@ pub fn bare(label: &str) -> String {
     {
         parts.pop();
     }
+    // A note for screen readers may follow with no space, as in "Cityrequired".
+    if let Some(last) = parts.last_mut()
+        && let Some(word) = last.strip_suffix("required").or_else(|| last.strip_suffix("Required"))
+        && word.ends_with(char::is_alphabetic)
+        && word.chars().count() > 2
+    {
+        *last = word;
+    }
     parts.join(" ").trim_end_matches([':', ' ', ',', '-', '–']).into()
 }
 
@@ -45,7 +53,7 @@ pub fn is_prompt(text: &str) -> bool {
     let words = words(text);
     let trails = text.ends_with(['…', '.', '-'])
         || words.len() == 1
-        || words.len() <= 6 && words[1..].iter().any(|word| AFTER_PROMPT.contains(word));
+        || words.len() <= 6 && words.iter().skip(1).any(|word| AFTER_PROMPT.contains(word));
     words.is_empty() && text.chars().all(|c| c.is_ascii_punctuation() || "…–— ".contains(c))
         || PROMPTS.lead(&words).is_some() && trails
 }

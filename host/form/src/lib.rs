@@ -1,11 +1,15 @@
 //! What belongs in each field of a form, and whether the form is ready.
 //!
 //! - A [`Profile`] holds the user's values, and a [`Scan`] holds each [`Field`] of a tab.
-//! - [`matching`] pairs the two, with the help of `hints.rs`, which reads the fields' labels.
+//! - [`matching`] pairs the two, by the hints that `hints.rs` and `assign.rs` find in the fields' labels.
+//! - [`companions`] are the other forms that are filled too, and a [`ClosedSection`] may have to be opened first.
 //! - A [`Goal`] is what one field must come to hold, and [`gate`] says whether the form may be submitted.
 //!
 //! Nothing here does I/O, or knows of browsers or MCP.
 
+mod assign;
+mod closed;
+pub mod companions;
 pub mod controls;
 pub mod dates;
 mod field;
@@ -14,14 +18,18 @@ pub mod goal;
 mod hints;
 mod labels;
 pub mod matching;
+mod names;
 pub mod normal;
+mod phone;
 mod profile;
+mod reading;
 mod scan;
 mod vocabulary;
 
+pub use closed::ClosedSection;
 pub use controls::FormControl;
 pub use dates::Date;
-pub use field::{Field, FieldKind, Requirement, Section};
+pub use field::{Field, FieldKind, FieldOption, Requirement, Section};
 pub use gate::{Blocker, Standing};
 pub use goal::{Goal, Problem, Shortfall, Want};
 pub use hints::Owner;

@@ -104,9 +104,15 @@ fn by_hint(profile: &Profile, field: &Field, hint: Hint) -> Option<FieldMatch> {
     if let Some(entry) = find(hint.key) {
         return Some(match_of(entry, Wanted::Value(entry.value.clone())));
     }
-    let (first, last) = if hint.key == "name" { (find("first_name")?, find("last_name")?) } else { return None };
-    let name = format!("{} {}", first.value.texts().first()?, last.value.texts().first()?);
-    Some(FieldMatch { key: hint.to_string(), ..match_of(first, Wanted::Value(Value::of(name))) })
+    let text = |entry: &ProfileEntry| entry.value.texts().into_iter().next();
+    let (source, name) = match hint.key {
+        _ if hint.owner != Owner::Person => return None,
+        "name" => (find("first_name")?, format!("{} {}", text(find("first_name")?)?, text(find("last_name")?)?)),
+        "first_name" => (find("name")?, crate::names::split(&text(find("name")?)?)?.0),
+        "last_name" => (find("name")?, crate::names::split(&text(find("name")?)?)?.1),
+        _ => return None,
+    };
+    Some(FieldMatch { key: hint.to_string(), ..match_of(source, Wanted::Value(Value::of(name))) })
 }
 
 impl FieldMatches {
@@ -143,6 +149,15 @@ impl FieldMatches {
             };
             (found, wanted) =
                 (fields().filter(has_box).collect(), Wanted::Boxes(vec![(key.clone(), entry.value.clone())]));
+        }
+        // A whole phone number is for all the boxes that share it.
+        if let Some(boxes) = found.first().and_then(|first| crate::phone::sharing(fields(), first, &entry.value))
+            && found.iter().all(|field| boxes.iter().any(|other| other.id == field.id))
+        {
+            for field in boxes {
+                self.add(field, match_of(entry, whole.clone()));
+            }
+            return true;
         }
         let wanted = if found.len() > 1 { Wanted::Unclear } else { wanted };
         for field in found.iter() {
@@ -193,4 +208,10 @@ pub fn form_for(scan: &Scan, profile: &Profile) -> Option<usize> {
     let count = if several { scan.forms.len() } else { 0 };
     let named: Vec<_> = (1..=count).map(|form| ground(scan, form, &inline)).collect();
     scan.main_form(|field| named.iter().any(|matches| matches.of.contains_key(&field.id)))
+}
+
+/// For the fields of a [companion](crate::companions) form, which get only what their hints ask for.
+pub fn ground_by_hints(scan: &Scan, form: usize, profile: &Profile) -> HashMap<String, FieldMatch> {
+    let hinted = scan.fields_of(form).filter(|field| field.kind != FieldKind::File);
+    hinted.filter_map(|field| Some((field.id.clone(), by_hint(profile, field, field.hint?)?))).collect()
 }

@@ -53,6 +53,9 @@ pub(crate) fn words(text: &str) -> Vec<String> {
             'æ' => plain.push_str("ae"),
             'ø' => plain.push('o'),
             'ł' => plain.push('l'),
+            'đ' => plain.push('d'),
+            'ı' => plain.push('i'),
+            'ς' => plain.push('σ'),
             c => plain.push(c),
         }
     }

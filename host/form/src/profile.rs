@@ -4,7 +4,7 @@ use jsonc_parser::ast::{self, ObjectProp};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
-use pillion_model::essence;
+use pillion_model::{essence, is_listed};
 
 use crate::hints::known_key;
 use crate::normal::normal;
@@ -103,6 +103,15 @@ fn value_of(value: &ast::Value<'_>) -> Option<Value> {
     }
 }
 
+/// Whose details an object under this key holds, if it may hold any: the parts of a name or an address, or a company.
+fn owner_of_parts(owner: Owner, key: &str) -> Option<Owner> {
+    match known_key(owner, key) {
+        Some(hint) => matches!(hint.key, "street" | "name").then_some(hint.owner),
+        None if owner == Owner::Files => None,
+        None => is_listed("contact|homeaddress|mailingaddress|shippingaddress", &essence(key)).then_some(owner),
+    }
+}
+
 impl ProfileReader<'_> {
     fn line(&self, member: &ObjectProp<'_>) -> usize {
         self.text[..member.start()].matches('\n').count() + 1
@@ -121,10 +130,11 @@ impl ProfileReader<'_> {
         if essence(key) == "neversubmit" {
             return Err(self.fault(member, "never_submit would not hold here. Move it up, beside person and values."));
         }
+        let inner = owner.and_then(|owner| owner_of_parts(owner, key));
         let value = match (&member.value, value_of(&member.value)) {
             (ast::Value::NullKeyword(_), _) => return Ok(()),
-            (ast::Value::Object(parts), None) if owner.is_some_and(|owner| known_key(owner, key) == Some("street")) => {
-                return parts.properties.iter().try_for_each(|part| self.entry(owner, part));
+            (ast::Value::Object(parts), None) if inner.is_some() => {
+                return parts.properties.iter().try_for_each(|part| self.entry(inner, part));
             }
             (_, Some(Value::Flag(_) | Value::Secret(_))) if owner == Some(Owner::Files) => None,
             (_, value) => value,
@@ -135,7 +145,9 @@ impl ProfileReader<'_> {
             let limits = format!("a list may have {MAX_VARIANTS} values, and a profile {MAX_ENTRIES} keys.");
             return Err(self.fault(member, &limits));
         }
-        let known = owner.and_then(|owner| known_key(owner, key));
+        // `company` under `person` is the company's name.
+        let hint = owner.and_then(|owner| known_key(owner, key));
+        let (owner, known) = (hint.map(|hint| hint.owner).or(owner), hint.map(|hint| hint.key));
         if known == Some("birth_date")
             && !self.inline
             && !value.is_blank()
@@ -172,6 +184,7 @@ impl ProfileReader<'_> {
             }
             _ if self.inline => self.entry(None, member)?,
             (_, ast::Value::NullKeyword(_)) if is_section => {}
+            ("company", ast::Value::StringLit(_)) => self.entry(owner, member)?,
             _ if is_section => return Err(self.fault(member, &format!("{key} must be an object of keys and values."))),
             ("version", version) if scalar(version).is_none_or(|version| version.trim_end_matches(".0") != FORMAT) => {
                 return Err(self.fault(member, &format!("this pillion reads only version {FORMAT} of a profile.")));

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::normal::words;
 use crate::vocabulary::TERMS;
-use crate::{Field, FieldKind, FormControl, Requirement};
+use crate::{ClosedSection, Field, FieldKind, FormControl, Requirement};
 
 /// A form element, or the fields of a document or a landmark that are in none.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -27,6 +27,7 @@ pub struct Group {
 pub struct Scan {
     pub fields: Vec<Field>,
     pub controls: Vec<FormControl>,
+    pub closed: Vec<ClosedSection>,
     /// By their numbers, from 1.
     pub forms: Vec<Group>,
     /// The errors on show that belong to no form.
@@ -107,9 +108,12 @@ impl Scan {
             for control in self.controls.iter_mut().filter(|control| control.group == form.id) {
                 control.form = number;
             }
+            for section in self.closed.iter_mut().filter(|section| root(section.group) == form.id) {
+                section.form = number;
+            }
             let mut fields: Vec<_> = self.fields.iter_mut().filter(|field| field.form == number).collect();
             mark_needs(&mut fields, form);
-            crate::hints::assign(&mut fields);
+            crate::assign::assign(&mut fields);
         }
     }
 

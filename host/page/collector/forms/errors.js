@@ -7,8 +7,8 @@ import { holdsSecret, textOfLabels, titleSources } from "../dom/names.js";
 import { isBesideContent } from "../dom/roles.js";
 import { isWrittenText } from "../dom/text.js";
 import { closest, contains, referenced } from "../dom/tree.js";
-import { isRed, isSeeable, openModal } from "../dom/visibility.js";
-import { FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
+import { isRed, isSeeable } from "../dom/visibility.js";
+import { coveringModal, FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
 /** @import { Layout, Unit } from "./parts.js" */
 
 export const ERROR_MARKS =
@@ -40,7 +40,7 @@ export function errorsAmong(elements, layout, units) {
   for (const box of layout.counts.keys())
     if (box.matches(GROUPINGS)) titleSources(box).forEach((source) => labels.add(source));
   const wrappers = new Set(units.map((unit) => layout.wrapperOf(unit)));
-  const modal = openModal();
+  const modal = coveringModal();
 
   /** @param {Element} element */
   const tellsOfError = (element) => {

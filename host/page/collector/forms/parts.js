@@ -20,6 +20,13 @@ const FORM_ROLES = "combobox listbox textbox searchbox checkbox switch radio spi
 export const FORM_PARTS = `input, select, textarea, [contenteditable], [aria-haspopup=listbox], ${FORM_ROLES.map((role) => `[role=${role}]`)}`;
 export const GROUPINGS = "fieldset, [role=group], [role=radiogroup]";
 
+/** The open modal dialog, unless it lies in the flow of the page. There it covers nothing, whatever it declares. */
+export function coveringModal() {
+  const modal = openModal();
+  if (!modal) return undefined;
+  return closest(modal, isOutOfFlow) || [...modal.children].some(isOutOfFlow) ? modal : undefined;
+}
+
 /**
  * Whether a control is see-through only while its label rests on it, until it gets the focus.
  * @param {Element} element
@@ -60,11 +67,15 @@ export function isUsable(element, kind) {
   return (isDrawnApart ? liesOnParent : kind === "combobox" && isRendered(element)) && !skipped;
 }
 
+/** @param {Element} element */
+export const isOpenTextBox = (element) =>
+  takesText(element) && element.getAttribute("tabindex") !== "-1" && isSeeable(element, 8);
+
 /**
  * The kind of field that an element is, or "".
  * @param {Element} element
  */
-function formKind(element) {
+export function formKind(element) {
   const role = roleOf(element);
   if (element instanceof HTMLSelectElement) return "select";
   if (/^(checkbox|switch|radio)$/.test(role)) return role === "radio" ? role : "checkbox";
@@ -82,7 +93,8 @@ function formKind(element) {
   if (role === "spinbutton") return "date";
   if (role === "slider") return role;
   if (takesText(element)) return kindOf(element) === "lines" ? "textarea" : "editor";
-  if (role === "combobox") return role;
+  // Some pages give this role to all that a suggestion would fill in.
+  if (role === "combobox") return allElements(element).filter(isOpenTextBox).length > 1 ? "" : role;
   if (role !== "listbox") return element.matches("[aria-haspopup=listbox]:not([tabindex='-1'])") ? "combobox" : "";
   const isPopup = closest(element, (at) => isOutOfFlow(at) && !at.querySelector("form, input"));
   return isPopup || !element.matches("[aria-label], [aria-labelledby]") ? "" : "combobox";
@@ -131,7 +143,7 @@ function groupKeyOf(element, kind, kinds, lists) {
  * @param {Element[]} elements
  */
 export function unitsAmong(elements) {
-  const modal = openModal();
+  const modal = coveringModal();
   /** @type {Map<Element, string>} */
   const kinds = new Map();
   /** @type {Element[]} */

@@ -1,5 +1,6 @@
 // Gathers the facts of a document's forms, and gives their plain fields the focus. Rust decides what goes where.
 
+import { labelsOf } from "../../../broker/page/sensitive.js";
 import { focusField, kindOf } from "../act/fields.js";
 import { hitTest, pressTargets } from "../act/hit-test.js";
 import { holdsFilledSecret } from "../act/secrets.js";
@@ -8,7 +9,7 @@ import { hintOf } from "../dom/hints.js";
 import { fromHandle, handleOf } from "../dom/identity.js";
 import { nameOf, notePasswords, rawValueOf, textOfLabels } from "../dom/names.js";
 import { checkedState, isBesideContent, isDisabled, isFrame, isReadOnly, roleOf } from "../dom/roles.js";
-import { cut } from "../dom/text.js";
+import { cut, squash } from "../dom/text.js";
 import {
   allElements,
   closest,
@@ -20,12 +21,22 @@ import {
   referenced,
   shadowOf,
 } from "../dom/tree.js";
-import { isSeeable, openModal } from "../dom/visibility.js";
+import { isSeeable } from "../dom/visibility.js";
 import { isInBotCheck, showsBotCheck } from "../read/captcha.js";
 import { summary, Walk } from "../read/snapshot.js";
+import { closedSections } from "./closed.js";
 import { claimError, errorsAmong, validationErrorOf } from "./errors.js";
 import { labelOfControl, labelOfGroup, labelOfUpload, requiredReason, sectionsAbove } from "./labels.js";
-import { groupElementOf, GROUPINGS, isUsable, Layout, unitsAmong } from "./parts.js";
+import {
+  coveringModal,
+  formKind,
+  groupElementOf,
+  GROUPINGS,
+  isOpenTextBox,
+  isUsable,
+  Layout,
+  unitsAmong,
+} from "./parts.js";
 import { backingOf, chooserState, nativeOptions, valuesOf } from "./values.js";
 /** @import { Handle } from "../dom/identity.js" */
 /** @import { Unit } from "./parts.js" */
@@ -63,13 +74,16 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
   const isGroup = kind === "radio" || kind === "checkbox_group";
   const isWidget = kind === "combobox" || !element.matches("input, select, textarea");
   const backing = isWidget ? backingOf(element, wrapper, unseen) : undefined;
+  // The role may be on an element around the text box, which then has the label and the name.
+  const inner = kind === "combobox" ? allElements(element).find(isOpenTextBox) : undefined;
+  const input = inner ?? element;
   const label = isGroup
     ? labelOfGroup(unit, layout, errors)
     : kind === "file"
       ? labelOfUpload(element, wrapper, layout, errors)
-      : labelOfControl(element, backing, layout, errors);
+      : labelOfControl(element, backing ?? inner, layout, errors);
   const box = isGroup ? closest(element, (at) => at.matches(GROUPINGS) && layout.counts.get(at) === 1) : undefined;
-  const controls = [...members, ...(backing ? [backing] : []), ...(box ? [box] : [])];
+  const controls = [...members, ...(backing ? [backing] : []), ...(box ? [box] : []), ...(inner ? [inner] : [])];
   controls.forEach((control) => used.add(control));
 
   const toggle = (/** @type {Element} */ member) => {
@@ -101,9 +115,9 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     node: formNode(element, label.text),
     group: idOf(groupElementOf(element)),
     kind,
-    inputType: element instanceof HTMLInputElement ? element.type : "",
+    inputType: input instanceof HTMLInputElement && !(kind === "combobox" && input.readOnly) ? input.type : "",
     label: label.text,
-    placeholder: attributeOf([element], "placeholder"),
+    placeholder: attributeOf([input], "placeholder"),
     name,
     domId: (isGroup ? box : (backing?.id && backing) || element)?.getAttribute("id") ?? "",
     autocomplete: attributeOf(controls, "autocomplete"),
@@ -113,6 +127,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
       ...sectionsAbove(element, label.sources, layout),
     ],
     required: requiredReason(controls, label.sources, wrapper),
+    maxLength: input instanceof HTMLInputElement && input.maxLength > 0 ? input.maxLength : null,
     accept: attributeOf([element], "accept", Infinity),
     disabled: members.every(isDisabled),
     readOnly: kind !== "combobox" && isReadOnly(element),
@@ -127,12 +142,39 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
 }
 
 /**
+ * What the markup alone says of a control in a closed section.
+ * @param {Element} element
+ */
+function unseenField(element) {
+  const kind = formKind(element);
+  const isToggle = /^(radio|checkbox)$/.test(kind);
+  const question = kind === "radio" ? element.closest("fieldset")?.querySelector("legend") : undefined;
+  const parts = [...((question ?? labelsOf(element)[0])?.childNodes ?? [])].filter((part) => !part.contains(element));
+  const written = squash(parts.map((part) => part.textContent).join(" "));
+  const label = cut(written, 200) || attributeOf([element], "aria-label") || attributeOf([element], "placeholder");
+  const chosen = element instanceof HTMLSelectElement ? [...element.selectedOptions] : undefined;
+  return {
+    node: formNode(element, label),
+    kind,
+    inputType: element instanceof HTMLInputElement ? element.type : "",
+    label,
+    name: attributeOf([element], "name"),
+    domId: attributeOf([element], "id"),
+    autocomplete: attributeOf([element], "autocomplete"),
+    required: element.matches(":enabled:is([required], [aria-required=true])") ? "attribute" : null,
+    values:
+      chosen?.filter((option) => option.value).map((option) => squash(option.label)) ??
+      valuesOf(element, isToggle ? "checkbox" : kind, element),
+  };
+}
+
+/**
  * The visible buttons. `isCut` says that there were too many to look at all those that belong with fields.
  * @param {Element[]} elements
  * @param {Set<Element>} groups Those that hold fields.
  */
 function formButtons(elements, groups) {
-  const modal = openModal();
+  const modal = coveringModal();
   const buttons = elements.filter(
     (at) => at.matches(`${BUTTONS}, a:is([class*=btn], [class*=button])`) && (!modal || contains(modal, at)),
   );
@@ -199,25 +241,32 @@ export function scanForm() {
   const errors = errorsAmong(elements, layout, units);
   const form = { layout, unseen, errors, unclaimed: new Set(errors), used: /** @type {Set<Element>} */ (new Set()) };
   const fields = units.map((unit) => formField(unit, form));
-  const modal = openModal();
+  const modal = coveringModal();
   const frames = elements.filter(
     (at) => isFrame(at) && isSeeable(at, 12) && !isInBotCheck(at) && (!modal || contains(modal, at)),
   );
   const groups = [...units.map((unit) => unit.members[0]), ...frames].map(groupElementOf);
   const holders = [document.documentElement, ...groups, ...[...errors].map(groupElementOf)];
   const buttons = formButtons(elements, new Set(groups));
+  const closed = closedSections(elements, unseen, layout);
+  const inClosed = new Set(closed.flatMap(({ controls }) => controls));
   const answers = document.querySelectorAll("[name*=captcha i]:is(textarea, [type=text]), [name$=turnstile-response]");
   return {
     ...summary(),
     hosts: walk.hosts,
     moreHosts: walk.moreHosts,
     fields,
+    closed: closed.map(({ opener, group, controls }) => ({
+      node: formNode(opener, nameOf(opener)),
+      group: idOf(group),
+      fields: controls.map(unseenField),
+    })),
     controls: buttons.controls,
     buttonsAreCut: buttons.isCut,
     groups: [...new Set(holders)].map((holder) => formGroup(holder, form.unclaimed, form.used)),
     frames: frames.map((frame) => [idOf(frame), idOf(groupElementOf(frame))]),
     embeds: frames.filter((frame) => frame.localName === "embed").map(idOf),
-    traps: unseen.filter((at) => !form.used.has(at) && takesText(at) && isRendered(at)).length,
+    traps: unseen.filter((at) => !form.used.has(at) && !inClosed.has(at) && takesText(at) && isRendered(at)).length,
     isCut,
     isLoading: document.readyState === "loading",
     hasFailed: /^(chrome-error:|about:(\w+error|blocked))/.test(document.documentURI),

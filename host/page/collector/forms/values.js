@@ -54,6 +54,9 @@ function shownChoices(chooser, wrapper, labelSources) {
     isRendered(at) && !at.matches(NOT_A_VALUE) && !labelSources.includes(at);
   /** @param {Element} element */
   const gather = (element) => {
+    // Of a label around the text box, only that box holds a value.
+    const box = element.localName === "label" && element.querySelector("input");
+    if (box && takesText(box)) return gather(box);
     if (isPast || (element !== chooser && !mayShowValue(element))) return;
     isPast = element === chooser && isBox;
     if (takesText(element)) return void texts.push(holdsSecret(element) ? "" : rawValueOf(element));

@@ -14,8 +14,8 @@ const CAPTCHA_SETTING =
 
 /** @param {Element} element */
 export function isBotCheck(element) {
-  // On a button, the class asks for a check that nobody sees.
-  if (element.matches(BOT_CHECK_WIDGETS)) return !element.matches("button, input, [data-size=invisible]");
+  // On a button or a form, the class asks for a check that nobody sees.
+  if (element.matches(BOT_CHECK_WIDGETS)) return !element.matches("button, input, form, [data-size=invisible]");
   if (!element.matches("img, input") && !isFrame(element)) return false;
   const words = (/** @type {string[]} */ ...names) => names.map((name) => element.getAttribute(name) ?? "").join(" ");
   const [source, named] = [words("src", "data"), words("title", "alt", "name", "id", "placeholder")];

@@ -120,6 +120,11 @@ impl Turn<'_> {
         self.settle().await
     }
 
+    /// Clicks what opens a closed section.
+    pub async fn open_section(&mut self, reference: u32) -> Result<()> {
+        self.click(&Spot::Target(Target::Ref(reference)), &Click::PLAIN).await
+    }
+
     /// The click is judged to be at least of the risk `least`, whatever the button is called. Until the step is ended, an
     /// error owns up to it.
     pub async fn press_to_send(&mut self, reference: u32, least: Risk) -> Result<Sending> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pillion_form::{Field, FormControl, Group, Scan};
+use pillion_form::{ClosedSection, Field, FormControl, Group, Scan};
 use pillion_model::{Node, Result, legible, shorten};
 use serde::Deserialize;
 
@@ -19,6 +19,7 @@ pub(crate) struct FrameForms {
     hosts: Vec<u64>,
     more_hosts: bool,
     fields: Vec<Field>,
+    closed: Vec<ClosedSection>,
     controls: Vec<FormControl>,
     /// The first is the document's own.
     groups: Vec<Group>,
@@ -66,6 +67,12 @@ impl Turn<'_> {
                 option.reference = option.node.as_ref().map_or(0, |node| self.ref_of(node, frame));
             }
             scan.fields.push(field);
+        }
+        for mut section in found.closed {
+            section.fields.iter_mut().flat_map(Field::texts).for_each(clean);
+            clean(&mut section.node.name);
+            section.reference = self.ref_of(&section.node, frame);
+            scan.closed.push(section);
         }
         for mut control in found.controls.into_iter().filter(|control| control.purpose().is_some()) {
             clean(&mut control.node.name);

@@ -69,6 +69,9 @@ struct Scanned<'a> {
 #[derive(Serialize)]
 pub struct FieldOutcome {
     pub id: String,
+    /// Set for a field of a companion form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub form: Option<usize>,
     label: String,
     tier_used: Option<EntryMethod>,
     committed: bool,
@@ -113,6 +116,7 @@ impl FieldOutcome {
         labels.retain(|_| escalate && !is_gone);
         Self {
             id: field.id.clone(),
+            form: progress.is_in_companion.then_some(field.form),
             label: shorten(&field.label, if escalate { 300 } else { 60 }),
             tier_used: progress.tier,
             committed,
@@ -207,6 +211,15 @@ impl FormAnswer {
         }
     }
 
+    /// The sections of the form that hide fields.
+    fn add_closed(&mut self, look: &FormView, policy: &CallPolicy) {
+        let closed = look.scan.closed.iter().filter(|section| section.form == look.form.unwrap_or(0));
+        let named = closed.take(MAX_CONTROLS).map(
+            |section| json!({ "ref": format!("e{}", section.reference), "label": shorten(&section.node.name, 60) }),
+        );
+        self.add("closed_sections", named.map(|section| shown(section, &look.url, policy)));
+    }
+
     fn about(look: &FormView) -> Self {
         let mut answer = Self::default();
         if look.scan.forms.len() > 1 {
@@ -228,6 +241,7 @@ impl FormAnswer {
         answer.add("notes", scan.faults.clone());
         answer
             .add("notes", (scan.traps > 0).then(|| format!("{} fields that nobody can see are left out.", scan.traps)));
+        answer.add_closed(look, policy);
         answer.add("notes", (scan.modal && scan.fields.is_empty()).then_some("A dialog covers the page."));
         answer
     }
@@ -255,7 +269,7 @@ impl FormAnswer {
         let mut answer = Self::about(look);
         let count = |test: fn(&FieldOutcome) -> bool| outcomes.iter().filter(|outcome| test(outcome)).count();
         let counts = json!({
-            "fields": look.fields().count(),
+            "fields": look.fields().count() + count(|outcome| outcome.form.is_some()),
             "grounded": count(|outcome| outcome.reason != Some(Shortfall::NoValue)),
             "committed": count(|outcome| outcome.committed),
             "pre_filled": count(|outcome| outcome.attribution.is_some()),
@@ -275,13 +289,15 @@ impl FormAnswer {
         };
         let named = |field: &Field| shown(json!({ "id": field.id, "label": field.label }), &field.url, policy);
         answer.add("left_empty", look.fields().filter(is_left).map(named));
+        answer.add_closed(look, policy);
         answer.add("unused_values", look.survey.unused.clone());
         let unread = if look.survey.unused.is_empty() && look.form.is_some() { None } else { look.scan.faults.first() };
         answer.add("notes", unread.map(|fault| format!("Some values may be for fields that were not read: {fault}")));
         answer.set_controls(look, false, policy);
 
         // A later step of a flow may fill what this one has no value for.
-        let unsettled = escalated.iter().find(|outcome| outcome.reason != Some(Shortfall::NoValue));
+        let unsettled =
+            escalated.iter().find(|outcome| outcome.reason != Some(Shortfall::NoValue) && outcome.form.is_none());
         answer.fault = unsettled
             .map(|outcome| format!("{}: {}", brief(&outcome.label), outcome.detail.as_deref().unwrap_or_default()))
             .or_else(|| unread.cloned())

@@ -6,7 +6,7 @@ use std::path::Path;
 use pillion_config::uploads;
 use pillion_form::dates::part_of;
 use pillion_form::goal::{no_option, several_options, shows};
-use pillion_form::{Field, FieldKind, Problem, Scan, Shortfall, Want, Wanted};
+use pillion_form::{Field, FieldKind, Problem, Profile, Scan, Shortfall, Want, Wanted};
 use pillion_model::{Code, Error, Reader, Result, Risk, Target, brief};
 use pillion_page::{Turn, Typing};
 use pillion_session::CallPolicy;
@@ -18,6 +18,8 @@ use super::{FormMemory, FormView};
 
 /// After so many fields in a row that lie under something, all others are taken to.
 const MAX_COVERED: usize = 2;
+/// A page may make its openers anew each time that one is clicked.
+const MAX_OPENED: usize = 20;
 
 #[derive(Default)]
 pub struct Filling {
@@ -26,6 +28,8 @@ pub struct Filling {
     /// The address, without its query, and the form's element, once a step has been taken.
     place: Option<(String, u64)>,
     covered: usize,
+    /// The elements that were clicked to open a section. None is clicked twice.
+    openers: Vec<u64>,
     /// What has been typed into fields for secrets.
     pub passwords: Vec<String>,
     /// Why no more steps are taken.
@@ -93,6 +97,8 @@ async fn take(
             progress.problem = match &chosen.missing {
                 _ if chosen.is_unclear => Some(several_options()),
                 missing if missing.is_empty() => None,
+                // With nothing on offer, the text is typed as it is.
+                _ if chosen.options.is_empty() && field.takes_free_text() => None,
                 missing => Some(no_option(missing)),
             };
             if let (Some(problem), []) = (&mut progress.problem, &chosen.options[..]) {
@@ -103,6 +109,7 @@ async fn take(
                     &format!(" {} and {} later variants were not searched for.", brief(first), rest.len());
             }
             progress.options = chosen.options;
+            progress.is_unlisted = !chosen.any;
         }
         (_, Want::Secret(name)) => _ = turn.type_secret(&target, name).await?,
         (_, Want::Flag(flag)) => turn.check(&target, *flag).await?,
@@ -136,7 +143,7 @@ impl Filling {
 
     /// Finds each field again: by its element, or by its id if the page has made it anew.
     fn follow(&mut self, look: &FormView) {
-        let mut fields: Vec<_> = look.fields().collect();
+        let mut fields: Vec<_> = look.fields_to_fill().collect();
         for progress in self.fields.iter_mut() {
             progress.is_gone = true;
         }
@@ -155,18 +162,26 @@ impl Filling {
     /// an approval holds up nothing else.
     fn due<'a>(&mut self, look: &'a mut FormView, policy: &CallPolicy) -> Vec<(&'a Field, Want, FillStep)> {
         let mut due = Vec::new();
-        for field in look.scan.fields.iter().filter(|field| Some(field.form) == look.form) {
+        for field in &look.scan.fields {
+            let is_in_companion = look.companions.contains(&field.form);
+            // In a companion, nothing that was there is overwritten.
+            let is_begun = self.fields.iter().any(|progress| progress.field.id == field.id && !progress.is_gone);
+            if Some(field.form) != look.form && !(is_in_companion && (field.is_empty() || is_begun)) {
+                continue;
+            }
             let aim = look.survey.aims.get_mut(&field.id).filter(|aim| !aim.is_earlier);
-            let needs_value = field.required.is_some() && field.is_empty() && !field.disabled;
+            let needs_value = field.required.is_some() && field.is_empty() && !field.disabled && !is_in_companion;
             if aim.is_none() && !needs_value {
                 continue;
             }
             let progress = self.progress(field);
+            progress.is_in_companion = is_in_companion;
             let Some(aim) = aim else {
                 let is_closed = field.kind == FieldKind::Combobox && field.options.is_empty() && progress.taken == 0;
                 due.extend(is_closed.then_some((field, Want::Nothing, FillStep::Peek)));
                 continue;
             };
+            progress.key.clone_from(&aim.ground.key);
             if progress.bears_out(field) {
                 aim.verified = Some(field.values.clone());
             }
@@ -234,6 +249,44 @@ impl Filling {
         Ok(true)
     }
 
+    /// Opens the next closed section that has something to fill. Returns false if there is none.
+    pub async fn open_section(
+        &mut self,
+        look: &FormView,
+        profile: &Profile,
+        turn: &mut Turn<'_>,
+        policy: &CallPolicy,
+    ) -> Result<bool> {
+        let has_left = self.place.as_ref().is_some_and(|(page, _)| *page != page_of(&look.url));
+        if has_left || self.halt.is_some() || self.openers.len() >= MAX_OPENED || !turn.has_time() {
+            return Ok(false);
+        }
+        // Opening one section may have closed another, whose fields are done.
+        let is_met = |field: &Field| self.fields.iter().any(|progress| progress.field.element() == field.element());
+        let mut unopened = (look.scan.closed.iter())
+            .filter(|section| !self.openers.contains(&section.element()) && !section.fields.iter().any(is_met));
+        let Some(section) = unopened.find(|section| section.is_wanted(&look.scan, look.form, profile)) else {
+            return Ok(false);
+        };
+        self.openers.push(section.element());
+        self.place = Some((page_of(&look.url), look.form.map_or(0, |form| look.scan.forms[form - 1].id)));
+        let outcome = turn.open_section(section.reference).await;
+        if policy.gravest().is_some_and(|risk| risk > Risk::Routine) {
+            policy.record("form_fill", outcome.as_ref().err());
+        }
+        turn.end_step();
+        match outcome {
+            Err(error) if !error.code.is_of_the_element() && !turn.ran_out_of_time(&error) => Err(error),
+            // The answer lists a section that stays closed.
+            _ => Ok(true),
+        }
+    }
+
+    /// Whether this key's value is in a field whose section has closed since.
+    pub fn is_folded_away(&self, key: &str, scan: &Scan) -> bool {
+        self.fields.iter().any(|progress| progress.key == key && progress.is_kept_in(&scan.closed))
+    }
+
     fn note_failure(&mut self, field: &Field, step: &FillStep, error: Option<Error>, policy: &CallPolicy) {
         let reader = if policy.session.settings().batch.is_some() { Reader::Results } else { Reader::Agent };
         let is_covered =
@@ -246,6 +299,9 @@ impl Filling {
             (Code::StaleRef, _) if !std::mem::replace(&mut progress.is_retried, true) => progress.taken -= 1,
             (_, FillStep::Peek | FillStep::Restore(_)) => {}
             (_, FillStep::Calendar(_)) if !field.read_only => {}
+            (_, FillStep::Set(EntryMethod::List)) if field.takes_free_text() => {
+                progress.complaint = Some(error.words_for(reader))
+            }
             (Code::NotCommitted | Code::InvalidArgument, FillStep::Keys(_)) => {
                 progress.complaint = Some(error.words_for(reader))
             }
@@ -282,6 +338,9 @@ impl Filling {
     pub fn outcomes(&self, look: &FormView) -> Vec<FieldOutcome> {
         let outcome = |progress: &FieldProgress| {
             let field = &progress.field;
+            if progress.is_kept_in(&look.scan.closed) {
+                return Some(FieldOutcome::new(field, progress, true, None));
+            }
             if progress.is_gone {
                 // A widget may put the file's name in the place of its input.
                 let is_given = progress.vouched == Some(FillStep::Set(EntryMethod::Upload)) && !progress.is_cut_off;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use parking_lot::{Mutex, MutexGuard};
-use pillion_form::matching::ground;
+use pillion_form::matching::{ground, ground_by_hints};
 use pillion_form::{Field, FieldMatch, Goal, Profile, Scan, Standing};
 use pillion_session::AgentTab;
 
@@ -75,11 +75,20 @@ impl FormMemory {
     }
 
     /// An inline value of an earlier call still overrides the file.
-    pub(super) fn survey(&mut self, scan: &Scan, form: Option<usize>, profile: &Profile) -> Survey {
+    pub(super) fn survey(
+        &mut self,
+        scan: &Scan,
+        form: Option<usize>,
+        companions: &[usize],
+        profile: &Profile,
+    ) -> Survey {
         let present: HashSet<_> = scan.fields.iter().map(key).collect();
         self.fields.retain(|key, _| present.contains(key));
         let Some(form) = form else { return Survey::default() };
         let mut grounds = ground(scan, form, profile);
+        for &companion in companions {
+            grounds.of.extend(ground_by_hints(scan, companion, profile));
+        }
         let aim = |field: &Field| {
             let (now, earlier) = (grounds.of.remove(&field.id), self.fields.get(&key(field)));
             let is_earlier = now.is_none();
@@ -95,6 +104,7 @@ impl FormMemory {
                 FieldGoal { goal: Goal::of(field, &ground.wanted), ground, verified, is_earlier, is_owed },
             ))
         };
-        Survey { aims: scan.fields_of(form).filter_map(aim).collect(), unused: grounds.unused }
+        let fields = scan.fields.iter().filter(|field| field.form == form || companions.contains(&field.form));
+        Survey { aims: fields.filter_map(aim).collect(), unused: grounds.unused }
     }
 }

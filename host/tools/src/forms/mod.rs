@@ -10,7 +10,7 @@ mod submit;
 use std::time::Instant;
 
 use pillion_config::{Settings, ToolName};
-use pillion_form::{Blocker, Field, Profile, Scan};
+use pillion_form::{Blocker, Field, Profile, Scan, companions};
 use pillion_model::{Code, Result};
 use pillion_page::Turn;
 use pillion_session::CallPolicy;
@@ -51,6 +51,8 @@ struct FormView {
     scan: Scan,
     url: String,
     form: Option<usize>,
+    /// The other forms that are filled too. They are neither checked by the gate nor submitted.
+    companions: Vec<usize>,
     survey: Survey,
 }
 
@@ -58,6 +60,11 @@ impl FormView {
     /// Those of its form.
     fn fields(&self) -> impl Iterator<Item = &Field> {
         self.scan.fields.iter().filter(|field| Some(field.form) == self.form)
+    }
+
+    /// Those of its form and of the companions.
+    fn fields_to_fill(&self) -> impl Iterator<Item = &Field> {
+        self.scan.fields.iter().filter(|field| Some(field.form) == self.form || self.companions.contains(&field.form))
     }
 
     fn blockers(&self) -> Vec<Blocker> {
@@ -108,8 +115,12 @@ impl FormAction {
                 .or_else(|| self.filling.form_in(&scan))
                 .or_else(|| pillion_form::matching::form_for(&scan, &self.profile)),
         };
-        let survey = FormMemory::of(policy.tab()).survey(&scan, form, &self.profile);
-        Ok(FormView { scan, url, form, survey })
+        let companions = match form {
+            Some(form) if self.form.is_none() && !self.only_looks() => companions::of(&scan, form, &self.profile),
+            _ => Vec::new(),
+        };
+        let survey = FormMemory::of(policy.tab()).survey(&scan, form, &companions, &self.profile);
+        Ok(FormView { scan, url, form, companions, survey })
     }
 
     pub async fn perform(&mut self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
@@ -144,14 +155,17 @@ impl FormAction {
     }
 
     async fn fill(&mut self, turn: &mut Turn<'_>, policy: &CallPolicy, allow_submit: bool) -> Result<FormAnswer> {
-        let look = loop {
+        let mut look = loop {
             let start = Instant::now();
             let mut look = self.look(turn, policy).await?;
             turn.note_look_time(start.elapsed());
-            if !Box::pin(self.filling.step(&mut look, turn, policy)).await? {
+            let goes_on = Box::pin(self.filling.step(&mut look, turn, policy)).await?
+                || Box::pin(self.filling.open_section(&look, &self.profile, turn, policy)).await?;
+            if !goes_on {
                 break look;
             }
         };
+        look.survey.unused.retain(|key| !self.filling.is_folded_away(key, &look.scan));
         let outcomes = self.filling.outcomes(&look);
         let mut answer = FormAnswer::of_fill(&look, &outcomes, policy);
         if allow_submit {

@@ -1,7 +1,8 @@
 //! How far the filling of one field has come, and what to try next.
 
 use pillion_form::dates::part_of;
-use pillion_form::{Date, Field, FieldKind, Problem, Shortfall, Want, Wanted};
+use pillion_form::goal::shows;
+use pillion_form::{ClosedSection, Date, Field, FieldKind, FieldOption, Problem, Shortfall, Want, Wanted};
 use serde::Serialize;
 
 use super::memory::FieldGoal;
@@ -52,6 +53,9 @@ pub struct FieldProgress {
     pub is_gone: bool,
     /// Whether the page went elsewhere in the middle of the filling.
     pub is_cut_off: bool,
+    pub is_in_companion: bool,
+    /// The profile's key for it.
+    pub key: String,
     before: String,
     /// How many of its steps have been taken.
     pub taken: usize,
@@ -61,6 +65,8 @@ pub struct FieldProgress {
     pub was_right: bool,
     is_refilled: bool,
     pub is_retried: bool,
+    /// Whether its list had none of the wanted options.
+    pub is_unlisted: bool,
     pub problem: Option<Problem>,
     /// What the last step that failed has said.
     pub complaint: Option<String>,
@@ -86,6 +92,16 @@ impl FieldProgress {
             Want::Secret(_) => vec![FillStep::Set(EntryMethod::Secret)],
             Want::Options(_) if field.kind == FieldKind::Select => vec![FillStep::Set(EntryMethod::Select)],
             Want::Flag(_) | Want::Options(_) => vec![FillStep::Set(EntryMethod::Click)],
+            Want::Choose(items) if field.takes_free_text() => {
+                let fits = |text: &&String| field.max_length.is_none_or(|most| text.chars().count() <= most);
+                let mut steps = vec![FillStep::Set(EntryMethod::List)];
+                steps.extend(items.iter().flatten().find(fits).cloned().map(FillStep::Keys));
+                // No list has every house, and a box with a name sends its own text.
+                if field.hint.is_some_and(|hint| hint.key == "street" || hint.is_identity() && !field.name.is_empty()) {
+                    steps.reverse();
+                }
+                steps
+            }
             Want::Choose(_) => vec![FillStep::Set(EntryMethod::List)],
             Want::Files(_) => vec![FillStep::Set(EntryMethod::Upload)],
             Want::Nothing => Vec::new(),
@@ -101,11 +117,29 @@ impl FieldProgress {
             Some(FillStep::Keys(text)) if matches!(field.kind, FieldKind::Text | FieldKind::Textarea) => {
                 part_of(field).is_none() && Date::parse(&text).is_some_and(|date| date.is_shown_by(field.text()))
             }
+            Some(FillStep::Set(EntryMethod::List)) if self.is_unlisted && field.takes_free_text() => false,
+            Some(FillStep::Keys(text)) if field.kind == FieldKind::Combobox => shows(field, &text),
             Some(FillStep::Keys(_) | FillStep::Set(EntryMethod::List | EntryMethod::Secret | EntryMethod::Upload)) => {
                 true
             }
             _ => false,
         }
+    }
+
+    /// Whether it was right when its section closed, and holds the same in there.
+    pub fn is_kept_in(&self, closed: &[ClosedSection]) -> bool {
+        let holds = |element: u64, test: &dyn Fn(&Field) -> bool| {
+            closed.iter().flat_map(|section| &section.fields).any(|field| field.element() == element && test(field))
+        };
+        let is_same = |hidden: &Field| hidden.values == self.field.values || hidden.is_empty() && self.field.is_empty();
+        let is_as_left = |option: &FieldOption| {
+            let element = option.node.as_ref().and_then(|node| node.handle).map_or(0, |handle| handle.id);
+            holds(element, &|hidden| hidden.is_empty() != option.selected)
+        };
+        let is_group = matches!(self.field.kind, FieldKind::Radio | FieldKind::CheckboxGroup);
+        self.is_gone
+            && self.was_right
+            && if is_group { self.field.options.iter().all(is_as_left) } else { holds(self.field.element(), &is_same) }
     }
 
     pub fn next(&mut self, field: &Field, aim: &FieldGoal) -> Option<FillStep> {
@@ -145,7 +179,9 @@ impl FieldProgress {
                 format!("The page made {made} of it.")
             });
         }
-        let is_typed = steps.iter().any(|step| matches!(step, FillStep::Keys(_))) && field.kind != FieldKind::Password;
+        let is_typed = steps.iter().any(|step| matches!(step, FillStep::Keys(_)))
+            && field.kind != FieldKind::Password
+            && (field.kind != FieldKind::Combobox || self.before.is_empty());
         if self.taken == steps.len() && is_typed && field.text() != self.before {
             return Some(FillStep::Restore(self.before.clone()));
         }

@@ -115,7 +115,7 @@ fn button<'a>(
     if let Some(blocker) = look.blockers().first() {
         return Err(("gate_not_ready", format!("The form is not ready: {}", blocker.detail)));
     }
-    if let Some(outcome) = outcomes.iter().find(|outcome| outcome.escalate) {
+    if let Some(outcome) = outcomes.iter().find(|outcome| outcome.escalate && outcome.form.is_none()) {
         let why = format!("{} is not settled. Give it a value, or \"\" to leave it empty.", brief(&outcome.id));
         return Err(("escalated", why));
     }
@@ -219,7 +219,7 @@ pub async fn submit(
         let is_known = |field: &Field| look.fields().any(|old| old.id == field.id);
         let form = same.map(|at| at + 1).or_else(|| scan.main_form(is_known));
         turn.end_step();
-        Some(FormView { scan, url, form, survey: Survey::default() })
+        Some(FormView { scan, url, form, companions: Vec::new(), survey: Survey::default() })
     };
     let assessment = &sending.assessment;
     let is_refused = assessment.reason == Reason::Validation;
