@@ -45,6 +45,21 @@ onEveryRoute("checkouts", (scenario) => {
     );
   });
 
+  scenario(
+    "a text box with new-password stays a secret unless it is named as a part of an address",
+    async (context) => {
+      const boxes = ["city", "phonePassword", "x"].map((name) =>
+        box("Box", name, 'autocomplete="new-password" value="Ulm"'),
+      );
+      await context.open(`<form>${boxes.join("")}</form>`);
+      const { fields } = await context.agent.form("scan");
+      assert.deepEqual(
+        fields.map(({ value }) => value),
+        ["Ulm", "(hidden)", "(hidden)"],
+      );
+    },
+  );
+
   scenario("a typeahead gets free text only if it offers nothing and keeps the text", async ({ open, agent }) => {
     const page = await open(`<form>
       <div role="combobox" aria-haspopup="listbox">${box("City", "city", 'aria-autocomplete="list"')}</div>
