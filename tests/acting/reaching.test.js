@@ -160,6 +160,16 @@ onEveryRoute("reaching", (scenario) => {
     assert.equal(await page.ask("team.textContent"), "Support");
   });
 
+  scenario("a select of one value does not claim two, and a menu's command is no failure", async ({ agent, open }) => {
+    const page =
+      await open(`${dropdown("<div>Small</div><div>Medium</div>")}<nav><button aria-haspopup="menu" onclick="menu.hidden = false">More</button>
+      <ul id="menu" role="menu" hidden><li role="menuitem" onclick="saw.push('copy'); menu.hidden = true">Duplicate</ul></nav>`);
+    const reply = await agent.fails("NOT_COMMITTED", "select", { target: "css=#face", values: ["Small", "Medium"] });
+    assert.doesNotMatch(reply, /Selected/);
+    assert.match(await agent.do("select", { target: 'button "More"', values: ["Duplicate"] }), /no value to read back/);
+    assert.deepEqual(await page.saw(), ["Small", "Medium", "copy"]);
+  });
+
   scenario("a text box's suggestions are listed, and one is chosen by its label", async ({ agent, open }) => {
     const page = await open(
       `<input id="gate" aria-label="Gate" list="gates"><datalist id="gates"><option value="G1">West<option value="G7" label="East"></datalist>`,

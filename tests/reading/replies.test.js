@@ -52,6 +52,16 @@ onEveryRoute("replies", (scenario) => {
     }
   });
 
+  scenario("a panel that opens past the end of the view says that there is more", async ({ agent, open }) => {
+    await open(
+      `<button onclick="panel.hidden = false">Review</button><div id="panel" hidden><p style="height: 150vh">Notes</p><button>Agree</button></div>`,
+    );
+    assert.match(
+      await agent.do("click", { target: 'button "Review"' }),
+      /\+ text "Notes"[^]*Out of view: \d+ px below/,
+    );
+  });
+
   scenario("a match brings its card, and in a huge text only its surroundings", async ({ agent, open }) => {
     const page = await open(`${list(["Wash", "Mop", "Iron"])}<p id="log"></p>`);
     const reply = await agent.do("read_page", { query: "late" });

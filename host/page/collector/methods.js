@@ -2,6 +2,7 @@
 
 export { aim, throughFrame } from "./act/aim.js";
 export { calendarStep, noteCalendars } from "./act/calendar.js";
+export { keepCaretAfterBreak } from "./act/caret.js";
 export { contextOfElement } from "./act/control-context.js";
 export {
   boxesOf,

@@ -82,6 +82,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     inspect_toggle(element: Handle) -> toggle::Toggle;
     inspect_upload(element: Handle) -> upload::UploadTarget;
     is_under_pointer() -> bool;
+    keep_caret_after_break();
     keeps_text(field: u64, text: &str) -> bool;
     learn_delegates(selectors: &[String]) -> bool;
     leave_field();

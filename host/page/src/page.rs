@@ -8,6 +8,7 @@ use pillion_model::{Counter, Handle, Mask, Node, Refs};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::read::Extent;
 use crate::read::capture::LastShot;
 use crate::read::paging::Reading;
 use crate::writes::evidence::ActionEvidence;
@@ -93,13 +94,13 @@ pub struct Page {
     pub(crate) shared_prints: HashSet<u64>,
     /// The viewport as the agent last saw it.
     pub(crate) view: Option<Arc<[Line]>>,
+    /// What lay outside it then.
+    pub(crate) extent: Extent,
     outline: Outline,
     pub(crate) reading: Option<Reading>,
     pub(crate) shot: Option<LastShot>,
     /// Whether the page failed to answer the last call.
     pub(crate) hung: bool,
-    /// The refs of form fields that have made tags of a text, each with that text.
-    pub(crate) passed_on: Vec<(u32, String)>,
     /// The lines that the present turn shows the agent.
     pub(crate) shown: Vec<Line>,
     pub(crate) evidence: Option<ActionEvidence>,
@@ -122,11 +123,11 @@ impl Page {
             refs: Refs::new(refs),
             shared_prints: HashSet::new(),
             view: None,
+            extent: Extent::default(),
             outline: Outline::default(),
             reading: None,
             shot: None,
             hung: false,
-            passed_on: Vec::new(),
             shown: Vec::new(),
             evidence: None,
             earlier_notices: Vec::new(),
@@ -153,7 +154,6 @@ impl Page {
         if epoch.document != self.epoch.document {
             self.refs.clear();
             self.shared_prints.clear();
-            self.passed_on.clear();
         }
         if epoch.document != self.epoch.document || epoch.drives != self.epoch.drives {
             self.view = None;

@@ -47,6 +47,8 @@ pub struct Turn<'a> {
     pub(crate) look_time: Duration,
     /// Whether the page's `ActionEvidence` is of the present action, and has had no receipt.
     pub(crate) has_evidence: bool,
+    /// The ids of the fields that have made tags of their text.
+    pub(crate) passed_on: Vec<u64>,
     pub(crate) has_asked_for_notices: bool,
     /// Whether a watched document has changed, or has not been watched.
     pub(crate) may_have_changed: bool,
@@ -73,6 +75,7 @@ impl Page {
             least_risk: Risk::None,
             look_time: Duration::ZERO,
             has_evidence: false,
+            passed_on: Vec::new(),
             has_asked_for_notices: false,
             may_have_changed: false,
         }

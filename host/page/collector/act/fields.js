@@ -26,6 +26,7 @@ import {
 import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
 import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
+import { watchCaret } from "./caret.js";
 import { checkKeys } from "./hit-target.js";
 import { holdsFilledSecret } from "./secrets.js";
 /** @import { Handle } from "../dom/identity.js" */
@@ -203,6 +204,7 @@ export function focusField(id, selection) {
     focused.select();
   if (selection === "end" && focused instanceof HTMLTextAreaElement)
     focused.setSelectionRange(focused.value.length, focused.value.length);
+  if (selection === "caret") watchCaret();
   if (selection !== "keep") checkKeys([element, ...codeBoxes(element), ...(selection === "caret" ? [focused] : [])]);
   return true;
 }

@@ -113,6 +113,7 @@ export function optionFacts(option) {
       ? option.selected
       : option.getAttribute("aria-selected") === "true" || checkedState(option) === "true",
     disabled: isDisabled(option),
+    isCommand: roleOf(option).startsWith("menuitem"),
   };
 }
 
@@ -167,9 +168,14 @@ export function listOptions(handle) {
   if (chooser instanceof HTMLSelectElement || (chooser instanceof HTMLInputElement && chooser.list))
     return { select, options: offeredOptions(chooser).map(optionFacts) };
   const owned = [chooser, ...referenced(chooser, "aria-controls"), ...referenced(chooser, "aria-owns")];
-  let found = [...new Set(owned.flatMap((owner) => allElements(owner)))].filter(isShownOption);
+  const inside = [...new Set(owned.flatMap((owner) => allElements(owner)))];
+  const hasGrid = chooser.ariaHasPopup === "grid";
+  let found = inside.filter((at) =>
+    hasGrid ? at.matches("[role=gridcell]:first-child") && isVisible(at) : isShownOption(at),
+  );
   if (!found.length) found = allElements().filter((option) => isShownOption(option) && !foreignOptions.has(option));
-  declaresOptions ||= found.length > 0 || owned.some((owner) => owner.matches("[role=listbox], :has([role=listbox])"));
+  declaresOptions ||=
+    found.length > 0 || hasGrid || owned.some((owner) => owner.matches("[role=listbox], :has([role=listbox])"));
   if (!declaresOptions) found = undeclaredOptions(chooser, owned);
   const hasClosed =
     !declaresOptions &&

@@ -20,7 +20,7 @@ import {
 export const ROW_SELECTOR = "tr, li, [role=row], [role=listitem], [role=treeitem], article, [role=article]";
 export const DIALOG_SELECTOR = "dialog, [role=dialog], [role=alertdialog]";
 /** What a row holds that is not its own text: values that can be edited, and rows or menus inside it. */
-const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tooltip], [aria-live], [role=alert], [class*=toast i], [class*=snackbar i]`;
+const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tooltip], [aria-live], [role=alert], output, [class*=toast i], [class*=snackbar i]`;
 const MAX_ROW_CHARS = 400;
 const NEAR_ROWS = 8;
 /** Clocks and "5 minutes ago" change by themselves, and seldom say which row this is. */

@@ -128,6 +128,16 @@ export function numberMarks(element, style) {
 }
 
 /**
+ * Whether it is an icon button in an item that has a text, such as a tab's Close. Many show only under the pointer, so as
+ * part of the item's name they would change that name.
+ * @param {Element} element
+ */
+function isItemsTool(element) {
+  if (!element.matches("button, [role=button]") || element.textContent?.trim()) return false;
+  return Boolean(element.closest("[role=option], [role=tab], [role=treeitem]")?.textContent?.trim());
+}
+
+/**
  * Whether an icon font draws this text as one picture.
  * @param {string} text
  * @param {Element} parent
@@ -167,7 +177,7 @@ export function contentText(element, seen, hiddenToo, enough = MAX_NAME_CHARS * 
     else if (child instanceof HTMLBRElement) text += " ";
     else if (child instanceof Element && !SKIPPED_TAGS.has(child.localName) && !seen.has(child)) {
       if (!hiddenToo && (child.getAttribute("aria-hidden") === "true" || !isRendered(child))) continue;
-      if (/^(group|menu)$/.test(child.getAttribute("role") ?? "")) continue;
+      if (/^(group|menu)$/.test(child.getAttribute("role") ?? "") || isItemsTool(child)) continue;
       const inline =
         /^(inline|contents)$/.test(getComputedStyle(child).display) && !child.matches("img, svg, [aria-label]");
       const part = textAlternative(child, seen, true, hiddenToo);

@@ -76,7 +76,7 @@ export function cardLines(element, all) {
   const lines = withoutRepeatedNames(all, "");
   const [texts, controls] = [lines.filter((line) => !line.control), lines.filter((line) => line.control)];
   const isField = lines.length <= 3 && lines.some((line) => FIELD_ROLES.has(line.role));
-  const isWrapper = lines.every((line) => line.children?.length);
+  const isWrapper = lines.every((line) => line.children?.length) || lines.some((line) => line.role === "menu");
   if (
     !texts.length ||
     lines.length < (controls.length ? 2 : 3) ||

@@ -131,11 +131,15 @@ export function withoutRepeatedNames(lines, parentName) {
  */
 export function foldRow(row) {
   const cells = (row.children ?? []).map((cell) => (CELL_ROLES.has(cell.role) ? (cell.children ?? []) : [cell]));
+  const isHeader = (row.children ?? []).map((cell) => cell.role === "columnheader");
   const plain = (/** @type {Line} */ line) => line.control || line.role === "text" || line.role === "img";
   row.children = cells.flat();
   if (!row.children.every(plain)) return;
-  const texts = cells.map((cell) => {
-    const named = everyLine(cell).filter((line) => !line.control || /^(link|clickable|columnheader)$/.test(line.role));
+  const texts = cells.map((cell, at) => {
+    const isTitle = (/** @type {Line} */ line) =>
+      /^(link|clickable|columnheader)$/.test(line.role) ||
+      (isHeader[at] && line.role === "button" && cell.length === 1);
+    const named = everyLine(cell).filter((line) => !line.control || isTitle(line));
     return named.flatMap((line) => line.name || []).join(" ");
   });
   if (texts.some((text) => text.length > 400)) return;

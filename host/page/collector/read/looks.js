@@ -1,6 +1,7 @@
 // State that shows only by style: an item that is bold or coloured among its like, and an icon that differs from row to row.
 
 import { meaningfulClasses } from "../dom/hints.js";
+import { isLigature } from "../dom/names.js";
 import { isDisabled } from "../dom/roles.js";
 import { isWrittenText, sourceText } from "../dom/text.js";
 import { byId } from "../dom/tree.js";
@@ -81,7 +82,8 @@ function statesAmong(items) {
     for (const { item, markup, isBold } of group) {
       const isOfTwo =
         looks.length === 2 && (markup.startsWith(usual[0].markup) || /active|selected|current/i.test(markup));
-      const isRare = group !== usual && (isOfTwo || 2 * group.length <= usual.length);
+      const isPaler = !group[0].paint && usual[0].paint !== "" && looks.length === 2;
+      const isRare = group !== usual && !isPaler && (isOfTwo || 2 * group.length <= usual.length);
       const isMarked = usual.every((other) => other.markup !== markup) && !KIND_OF_BUTTON.test(markup);
       const isBolder =
         isBold && looks.some((other) => !other.isBold && other.markup !== markup) && !KIND_OF_BUTTON.test(markup);
@@ -91,9 +93,12 @@ function statesAmong(items) {
   return states;
 }
 
+/** Items are compared if they have the same tag, and wrap the same kind of control or none. @param {Element} item */
+const sortOf = (item) => `${item.localName} ${shellsOf(item).find((at) => at.matches("a, button"))?.localName}`;
+
 /** @param {[Line, Element][]} lines */
 function markItems(lines) {
-  /** By parent and tag. @type {Map<Element, Map<string, Map<Element, string[]>>>} */
+  /** By parent and sort. @type {Map<Element, Map<string, Map<Element, string[]>>>} */
   const lists = new Map();
   const rows = new Set(lines.filter(([line]) => line.role === "row").map(([, row]) => row));
   for (const [line, element] of lines) {
@@ -105,10 +110,10 @@ function markItems(lines) {
     if (!lists.has(parent)) {
       const children = [...parent.childNodes];
       const items = children.some(isWrittenText) ? [] : children.filter((child) => child instanceof Element);
-      const byTag = [...Map.groupBy(items, (other) => other.localName)];
-      lists.set(parent, new Map(byTag.map(([tag, peers]) => [tag, statesAmong(peers)])));
+      const bySort = [...Map.groupBy(items, sortOf)];
+      lists.set(parent, new Map(bySort.map(([sort, peers]) => [sort, statesAmong(peers)])));
     }
-    const states = lists.get(parent)?.get(item.localName);
+    const states = lists.get(parent)?.get(sortOf(item));
     if (!line.states?.some((state) => DECLARED_STATES.test(state)))
       line.states = [...(line.states ?? []), ...(states?.get(item) ?? [])];
     states?.delete(item);
@@ -145,6 +150,12 @@ function iconWords(control) {
   return [...new Set([...names, ...fill, ...glyph, colorName(shape)])].filter((word) => /^\D{1,30}$/.test(word));
 }
 
+/** @param {Element} control */
+function isPicture(control) {
+  const text = sourceText(control);
+  return /^(\p{So}\ufe0f?)?$/u.test(text) || isLigature(text, shellsOf(control).pop() ?? control);
+}
+
 /** Controls that read alike, such as the Bookmark of each row. @param {[Line, Element][]} alike */
 function markIcons(alike) {
   if (alike.length < 2 || alike.length > MAX_COMPARED) return;
@@ -176,7 +187,7 @@ export function markLooks(all) {
   });
   markItems(lines);
   const isIcon = (/** @type {[Line, Element]} */ [line, element]) =>
-    line.control && !line.states?.length && !/\p{L}\p{Ll}* \p{L}|\p{Lu}|\d/u.test(sourceText(element));
+    line.control && !line.states?.length && isPicture(element);
   const keyOf = (/** @type {[Line, Element]} */ [line]) => `${line.role} ${line.name || line.facts}`;
   for (const alike of Map.groupBy(lines.filter(isIcon), keyOf).values()) markIcons(alike);
 }

@@ -189,13 +189,7 @@ export class Walk {
     const tag = element.localName;
     if (SKIPPED_TAGS.has(tag)) return;
     if (tag === "br") return out.add([]);
-    if (
-      this.revealed.has(element) &&
-      !outer.inControl &&
-      !outer.concealed &&
-      this.addHoverControls(element, outer, out)
-    )
-      return;
+    if (this.revealed.has(element) && !outer.concealed && this.addHoverControls(element, outer, out)) return;
     const box = drawnBox(element);
     // What a container has scrolled away may lie outside the page's own box.
     const inView = showsIn(box, this.view) || showsIn(box, outer.clip);
@@ -258,7 +252,8 @@ export class Walk {
     if (shown && !role && !clickable && !outer.inControl && isTitledIcon(element))
       return out.add([{ role: "img", name: nameOf(element) }]);
     const scroller = present && scrolls(element, style);
-    const isBlock = !role && !scroller && shown && !outer.inControl && !this.prose && display !== "inline";
+    const isBlock =
+      !role && tag !== "label" && !scroller && shown && !outer.inControl && !this.prose && display !== "inline";
     const traits = {
       clickable,
       scroller,
@@ -395,7 +390,20 @@ export class Walk {
     if (withListeners.has(element) || element.matches(actionSelector)) return true;
     const invites = /^(pointer|grab|move)$/.test(style.cursor);
     if (invites && style.cursor !== getComputedStyle(parentOf(element) ?? element).cursor) return true;
-    if (!outer.delegated || outer.pointer || roleOf(element)) return false;
+    if (
+      !outer.delegated ||
+      outer.pointer ||
+      roleOf(element) ||
+      element.matches("col, colgroup, [role=presentation], [role=none]")
+    )
+      return false;
+    // The words of a line of code are alike too, and so are boxes that only hold a place.
+    const isToken = style.display === "inline" && /monospace/.test(style.fontFamily);
+    if (
+      isToken ||
+      (!element.firstChild && !element.getAttribute("class") && !element.id && style.position === "absolute")
+    )
+      return false;
     const sibling = element.nextElementSibling ?? element.previousElementSibling;
     const alike =
       sibling?.localName === element.localName &&

@@ -34,9 +34,14 @@ export function structureLines(element, role, lines, { clickable, scroller, poin
       const name = text(below.filter(isTitle));
       const title = { ...clickableLine(element, name), role, states: statesOf(element, role) };
       const others = below.filter((line) => !isTitle(line));
+      // A header that is all button gives it the order of sorting.
+      if (!name && others[0]) others[0].states = [...(others[0].states ?? []), ...title.states];
       return [{ role, name: "", children: name || !others.length ? [title, ...others] : others }];
     }
-    const children = clickable && onlyText && below.length ? [clickableLine(element, text())] : lines;
+    const children =
+      clickable && onlyText && below.length
+        ? [{ ...clickableLine(element, text()), states: statesOf(element, role) }]
+        : lines;
     return closest(element, (at) => roleOf(at) === "row") ? [{ role, name: "", children }] : children;
   }
   if (role === "heading") {
@@ -49,7 +54,7 @@ export function structureLines(element, role, lines, { clickable, scroller, poin
       return [labelledClickable(element, text())];
     if (!pointer || !lines.some((line) => !line.control)) return lines;
   }
-  if (!lines.length) return clickable ? [clickableLine(element, nameOf(element))] : [];
+  if (!lines.length && role !== "listbox") return clickable ? [clickableLine(element, nameOf(element))] : [];
   if (role === "listitem" && lines.every((line) => line.role === "link" || line.role === "list") && lines.length <= 2)
     return lines;
 

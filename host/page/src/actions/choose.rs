@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use pillion_model::{Code, ControlContext, Error, Handle, Node, Result, Risk, Target, brief, essence, nearest};
+use pillion_model::{Code, ControlContext, Error, Handle, MASK, Node, Result, Risk, Target, brief, essence, nearest};
 use serde::Deserialize;
 use tokio::time::Instant;
 
@@ -40,6 +40,9 @@ pub(crate) struct ListedOption {
     pub value: Option<String>,
     selected: bool,
     pub disabled: bool,
+    /// Whether it is a menu's item, which may act and leave no value.
+    #[serde(rename = "isCommand")]
+    is_command: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -159,10 +162,33 @@ impl Turn<'_> {
         if kind != ChooserKind::Custom {
             return self.select_native(&line, values, &kind).await;
         }
+        let (mut chosen, said) = (Vec::new(), self.said.len());
         for value in values {
-            self.select_custom(&line, value).await?;
+            chosen.extend(self.select_custom(&line, value).await?);
+        }
+        if let [earlier @ .., _] = &chosen[..]
+            && !earlier.is_empty()
+            && let Some(error) = self.lost_choice(&line, earlier).await?
+        {
+            self.said.truncate(said);
+            return Err(error);
         }
         Ok(())
+    }
+
+    /// A select of one value lets go of each choice at the next.
+    async fn lost_choice(&self, select: &Line, earlier: &[ListedOption]) -> Result<Option<Error>> {
+        let Some(Shown { shown, .. }) = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?
+        else {
+            return Ok(None);
+        };
+        let Listing { options, multiple, .. } = self.listing(select).await?.unwrap_or_default();
+        let is_kept = |option: &ListedOption| {
+            options.iter().any(|other| other.label == option.label && other.selected)
+                || shown.iter().any(|text| names_option(text, option, true))
+        };
+        let lost = earlier.iter().find(|option| !multiple && !option.is_command && !is_kept(option));
+        Ok(lost.map(|option| not_committed(select, &option.label, &shown).and("It may take only one value.")))
     }
 
     pub(crate) async fn listing(&self, select: &Line) -> Result<Option<Listing>> {
@@ -260,24 +286,34 @@ impl Turn<'_> {
 
     /// Takes a search that has found nothing out of the list's own box, where it could go with the form.
     async fn clear_search(&mut self, select: &Line, query: &str) -> Result<()> {
+        // The box may have completed the search by itself.
+        let holds_query =
+            |search: &Node| search.fact("value").is_some_and(|text| essence(text).starts_with(&essence(query)));
         let search = self.listing(select).await?.and_then(|listing| listing.search);
-        if let Some(search) = search.filter(|search| search.fact("value") == Some(query)) {
+        if let Some(search) = search.filter(holds_query) {
+            let is_select = search.handle.is_some_and(|handle| handle.id == select.id());
+            let text = select
+                .node
+                .fact("value")
+                .filter(|before| is_select && !select.node.is_shortened() && !before.contains(MASK));
+            let typing = Typing { text: text.unwrap_or_default().into(), ..Typing::default() };
             let (search, was_quiet) =
                 (self.pin(&self.line(search, &select.frame))?, std::mem::replace(&mut self.quiet, true));
-            _ = self.type_text(&search, &Typing::default()).await;
+            _ = self.type_text(&search, &typing).await;
             self.quiet = was_quiet;
         }
         Ok(())
     }
 
-    async fn select_custom(&mut self, select: &Line, wanted: &str) -> Result<()> {
+    /// Returns the option that it has chosen, if the text did not go in as it is.
+    async fn select_custom(&mut self, select: &Line, wanted: &str) -> Result<Option<ListedOption>> {
         self.open_list(select).await?;
         match self.find_option(select, wanted).await {
-            Ok(Some(option)) => self.take_option(select, &option).await,
+            Ok(Some(option)) => self.take_option(select, &option).await.map(|()| Some(option)),
             Ok(None) => {
                 let label = select.label();
                 self.done(format!("{label} offered no options, so {} was typed as free text.", brief(wanted)));
-                Ok(())
+                Ok(None)
             }
             Err(error) if matches!(error.code, Code::TargetNotFound | Code::TargetNotUnique | Code::NotActionable) => {
                 self.clear_search(select, wanted).await?;
@@ -319,6 +355,13 @@ impl Turn<'_> {
         if !(shows(&after) && !only_searched
             || marked && (listed_only || !option.selected && after.open && !only_searched))
         {
+            if option.is_command && options.iter().all(|other| other.label != option.label) {
+                self.doubt(format!(
+                    "Chose {} in {label}. Its menu has closed, and shows no value to read back.",
+                    brief(&option.label)
+                ));
+                return Ok(());
+            }
             return Err(self.outcome(not_committed(select, &option.label, &after.shown)));
         }
         self.done(format!("Selected {} in {label}.", brief(&option.label)));

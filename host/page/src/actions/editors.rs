@@ -117,6 +117,7 @@ impl Turn<'_> {
         let mut states = Vec::new();
         for text in [first, "\n"] {
             self.key_in(editor, permit, text, Pace::Whole).await?;
+            self.tell(&editor.frame, collector::keep_caret_after_break()).await?;
             self.tell(&editor.frame, collector::next_frame()).await?;
             states.push(self.ask_about(&editor.frame, collector::place_of_content(editor.id())).await?);
         }
@@ -127,6 +128,7 @@ impl Turn<'_> {
         for paragraph in rest.split('\n').filter(|paragraph| !paragraph.is_empty()) {
             let aim = self.ask(&block.frame, collector::check_any_key("Enter", false)).await?;
             let may_send = aim.is_none_or(|aim| aim.control.risk_of_enter(true) > Risk::Submit);
+            let before = (block.id(), self.ask_about(&block.frame, collector::place_of_content(block.id())).await?);
             self.chord(permit, if may_send { "Shift+Enter" } else { "Enter" }).await?;
             self.round().await?;
             block = self.focused_block().await?.ok_or_else(|| {
@@ -135,7 +137,10 @@ impl Turn<'_> {
                     .retry_hint("Read the page.")
             })?;
             self.focus(&block, "caret").await?;
-            self.key_in(&block, permit, paragraph, Pace::Whole).await?;
+            // If that has made no break either, a space at least keeps the words apart.
+            let now = (block.id(), self.ask_about(&block.frame, collector::place_of_content(block.id())).await?);
+            let gap = if now == before { " " } else { "" };
+            self.key_in(&block, permit, &format!("{gap}{paragraph}"), Pace::Whole).await?;
         }
         Ok(())
     }

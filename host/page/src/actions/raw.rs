@@ -87,6 +87,7 @@ impl Turn<'_> {
         for part in runs.flat_map(|run| run.chunks(if typing.delay.is_some() { 1 } else { KEYS_AT_ONCE })) {
             self.tell(&line.frame, collector::expect_key()).await?;
             self.send(permit, &part.concat(), &[]).await?;
+            self.tell(&line.frame, collector::keep_caret_after_break()).await?;
             if let Some(delay) = typing.delay {
                 self.pause(delay).await?;
             }

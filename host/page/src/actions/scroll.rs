@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use pillion_model::{Code, Node, Result, Target};
 use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
 
 use crate::{Frame, InputEvent, Line, Point, Turn, collector};
 
 /// In pixels of the wheel.
 const ALL_THE_WAY: f64 = 1e7;
+const NOTCH: f64 = 120.0;
+const MAX_NOTCHES: f64 = 40.0;
 
 /// A box in which the browser has nothing to scroll.
 #[derive(Deserialize)]
@@ -94,22 +97,28 @@ impl Turn<'_> {
         }
         let Some(place) = place else { return Ok(false) };
         let at = Point { x: place.x + place.width / 2.0, y: place.y + place.height / 2.0 };
-        let distance = amount.map_or((size * 0.85).round(), f64::from);
-        let by = match direction {
-            Direction::Up => Point { x: 0.0, y: -distance },
-            Direction::Down => Point { x: 0.0, y: distance },
-            Direction::Left => Point { x: -distance, y: 0.0 },
-            Direction::Right => Point { x: distance, y: 0.0 },
-            Direction::Top => Point { x: 0.0, y: -ALL_THE_WAY },
-            Direction::Bottom => Point { x: 0.0, y: ALL_THE_WAY },
-        };
+        let goes_to_end = matches!(direction, Direction::Top | Direction::Bottom);
+        let distance = if goes_to_end { ALL_THE_WAY } else { amount.map_or((size * 0.85).round(), f64::from) };
+        // Some pages count the notches, and not their length.
+        let notches = (distance / NOTCH).ceil().min(MAX_NOTCHES);
+        let step =
+            if matches!(direction, Direction::Up | Direction::Left | Direction::Top) { -distance } else { distance }
+                / notches;
+        let by = if is_vertical { Point { x: 0.0, y: step } } else { Point { x: step, y: 0.0 } };
         self.in_page(self.page.engine.input(&[InputEvent::Move { to: at, held: None }], &[])).await?;
-        self.begin(frame).await?;
-        let before = self.ask(frame, collector::place_of_content(line.id())).await?;
-        self.in_page(self.page.engine.input(&[InputEvent::Wheel { at, by }], &[])).await?;
-        self.tell(frame, collector::next_frame()).await?;
-        self.settle().await?;
-        if self.ask_about(frame, collector::place_of_content(line.id())).await? != before {
+        let (limit, first) = (self.action_limit(), self.ask(frame, collector::place_of_content(line.id())).await?);
+        let mut content = first;
+        loop {
+            self.begin(frame).await?;
+            self.in_page(self.page.engine.input(&vec![InputEvent::Wheel { at, by }; notches as usize], &[])).await?;
+            self.tell(frame, collector::next_frame()).await?;
+            self.settle().await?;
+            let now = self.ask_about(frame, collector::place_of_content(line.id())).await?;
+            if std::mem::replace(&mut content, now) == now || !goes_to_end || Instant::now() >= limit {
+                break;
+            }
+        }
+        if content != first {
             self.say("Scrolled by the wheel, so how far is not known.");
         } else if is_picture {
             self.say("Turned the wheel over a canvas. Only browser_screenshot can show whether it has moved.");

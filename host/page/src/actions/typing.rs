@@ -242,6 +242,7 @@ impl Turn<'_> {
             ReadBack::Kept => self.done(format!("Typed into {label}.")),
             ReadBack::Formatted => self.done(format!("Typed into {label}. The page changed it to {holds}.")),
             _ if beside.as_ref().is_some_and(|beside| is_passed_on(wanted, now, beside)) => {
+                self.passed_on.push(line.id());
                 self.done(format!("Typed into {label}. It holds {holds}, and the page shows the rest beside it."));
             }
             ReadBack::Altered if !submits => {

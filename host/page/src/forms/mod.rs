@@ -95,18 +95,18 @@ impl Turn<'_> {
         self.tell(&first.frame, collector::leave_field()).await?;
         self.settle().await?;
         if let Some(beside) = self.text_beside(&first).await? {
-            for ((line, text), (reference, _)) in boxes.iter().zip(texts).take(done) {
+            for (line, text) in &boxes[..done] {
                 if self.read_field(line).await?.is_some_and(|now| is_passed_on(text, &now, &beside)) {
-                    self.page.passed_on.push((*reference, text.clone()));
+                    self.passed_on.push(line.id());
                 }
             }
         }
         Ok(done)
     }
 
-    /// Whether a field has taken this text and let go of it, as one does that makes tags. It must not get it again.
-    pub fn has_passed_on(&self, reference: u32, text: &str) -> bool {
-        self.page.passed_on.iter().any(|(field, passed)| *field == reference && passed == text)
+    /// Whether the field with this id has let go of its text in this turn, as one does that makes tags.
+    pub fn has_passed_on(&self, field: u64) -> bool {
+        self.passed_on.contains(&field)
     }
 
     /// Takes the focus off the fields in the frame of this one, and waits for what the page makes of that.

@@ -15,6 +15,8 @@ pub(crate) const LOADING: &str = "The page shows a loading indicator, so its con
 const CHANGES_SO_FAR: &str = "In view now:";
 /// What has gone from view matters less than what has come, so only this many such lines are listed.
 const MAX_REMOVED: usize = 6;
+/// If a page grows by more pixels below the view, the reply says that there is more to see.
+const LEAST_GROWTH: u64 = 100;
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -69,6 +71,7 @@ impl Turn<'_> {
             self.say(UNPROBED);
         }
         self.page.set_view(snapshot.lines.as_slice().into());
+        self.page.extent = snapshot.extent;
         let mut report = self.page_of(location, snapshot.lines.into_iter().map(Piece::Element));
         report.more = report.more.or(snapshot.extent.sentence());
         report
@@ -258,7 +261,10 @@ impl Turn<'_> {
             self.say(UNPROBED);
         }
         self.page.set_view(snapshot.lines.into());
+        let earlier = std::mem::replace(&mut self.page.extent, snapshot.extent);
+        let has_grown = snapshot.extent.above == earlier.above && snapshot.extent.below > earlier.below + LEAST_GROWTH;
         let more = (removed > MAX_REMOVED).then(|| format!("{} more lines have left the view.", removed - MAX_REMOVED));
+        let more = more.or(snapshot.extent.sentence().filter(|_| has_grown));
         let report = self.page_of(location, content.into_iter().map(Piece::Text));
         Ok(Report { more: report.more.or(more), ..report })
     }

@@ -242,6 +242,7 @@ impl Filling {
         for (field, _, step) in &due[..count] {
             let progress = self.progress(field);
             (progress.taken, progress.tier) = (progress.taken + 1, step.tier().or(progress.tier));
+            progress.has_passed_on |= turn.has_passed_on(field.element());
             let is_date = matches!(step, FillStep::Keys(_)) && field.kind == FieldKind::Text;
             progress.vouched = if outcome.is_ok() && (doubt.is_none() || is_date) { Some(step.clone()) } else { None };
         }
