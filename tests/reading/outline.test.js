@@ -48,6 +48,11 @@ const OUTLINES = {
     `<div class="app-skeleton"><span class="kit-spinner"><input aria-label="Count">${["up", "down"].map((way) => `<button class="kit-button kit-icon-only kit-spinner-${way}"></button>`).join("")}</span></div>`,
     'textbox "Count"\nbutton hint="kit-icon-only kit-spinner-up"\nbutton hint="kit-icon-only kit-spinner-down"',
   ],
+  "fields that a heading or a section names, and a card that a label hides": [
+    `<div><h3>Status</h3><input class="transition-colors"></div><section aria-labelledby="s"><p id="s">Intro</p><div><div contenteditable="true"></div></div></section>
+    <div role="button" aria-label="Open task 1"><p>Task 1</p><p>Water the roses</p></div>`,
+    'heading "Status" level=3\ntextbox "Status"\nregion "Intro"\n  textbox "Intro"\nbutton "Open task 1" text="Task 1 Water the roses"',
+  ],
   "a wall of like squares": [
     `<svg width="600" height="120"><text y="110">May</text>${times(200, (at) => `<rect class="day" cursor="pointer" x="${(at % 40) * 12}" y="${Math.floor(at / 40) * 12}" width="10" height="10" />`)}</svg>`,
     'text "May"\nclickable hint="day" first-of=200',

@@ -87,6 +87,16 @@ onEveryRoute("replies", (scenario) => {
     assert.deepEqual(await page.saw(), ["edit", "Wash", "Iron", "plus"]);
   });
 
+  scenario("a ref outlasts a field's placeholder, and what a column holds", async ({ agent, open }) => {
+    const column = (name) =>
+      `<div class="column" onmouseover="saw.push('${name}')"><h2>${name}</h2><p>Empty</p><button>Add</button></div>`;
+    const page = await open(`<input id="tag" placeholder="Add a tag">${column("Open")}${column("Done")}`);
+    await page.ask("void ((tag.placeholder = ''), (document.querySelector('.column p').textContent = 'A card'))");
+    await agent.do("type", { target: refOf(page.reply, "Add a tag"), text: "x" });
+    await agent.do("hover", { target: refOf(page.reply, "item") });
+    assert.deepEqual(await page.ask("[tag.value, saw.at(-1)]"), ["x", "Open"]);
+  });
+
   scenario("steps can repeat and read", async ({ agent, open }) => {
     await open(
       `<button onclick="week.textContent = 'Week ' + --at">Back</button><p id="week"></p><script>at = 50</script>`,

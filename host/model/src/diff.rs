@@ -18,7 +18,7 @@ pub enum Change {
 /// An element that was re-created just as it stood is no change. One that now belongs to another row is.
 pub fn changes(old: &[&Node], new: &[&Node]) -> Vec<Change> {
     let keys = |nodes: &[&Node]| -> Vec<_> {
-        nodes.iter().map(|node| (node.line(None), node.handle.map(|handle| handle.print))).collect()
+        nodes.iter().map(|node| (wording(node), node.handle.map(|handle| handle.print))).collect()
     };
     let (old_keys, new_keys) = (keys(old), keys(new));
     let operations = capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys);
@@ -44,6 +44,12 @@ pub fn changes(old: &[&Node], new: &[&Node]) -> Vec<Change> {
     }
     changes.append(&mut arrivals);
     changes
+}
+
+/// What shows on hover is listed either way, so the pointer's coming and going is no change.
+fn wording(node: &Node) -> String {
+    let states = node.states.iter().filter(|state| *state != "on-hover").cloned().collect();
+    Node { states, ..node.clone() }.line(None)
 }
 
 /// A line is new also where an old one was like it by chance: inside a new item, or between new lines.

@@ -61,6 +61,8 @@ const CASES: &[(Class, &str, &str)] = &[
     (Read, "POST /ajax.php action=get-post-thumbnail", ""),
     (Write, "POST /ajax.php action=replyto-comment", ""),
     (Background, "POST /ajax.php action=heartbeat&title=Ann", "values"),
+    (Background, "POST /sessions/ping/page/4/1/", ""),
+    (Write, "POST /ping/delete/4", ""),
     (Read, "POST /books/_search {}", "values"),
     (Write, "POST /saved-search name=Ann", "values"),
     (Read, "POST /repo/markup text=Ann", "values"),

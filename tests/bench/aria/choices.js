@@ -47,7 +47,7 @@ export const CHOICES = [
   {
     page: "listbox/listbox-actions",
     shows: [/listbox "Bucket List/, /option ".*Learn archery/],
-    calls: [select('listbox "Bucket List"', "favorite Learn archery")],
+    calls: [select('listbox "Bucket List"', "Learn archery")],
     outcome: has("#ss_elem_list[aria-activedescendant=ss_elem_Archery]"),
   },
   {

@@ -199,7 +199,12 @@ fn is_heartbeat(request: &Parsed) -> bool {
         let is_beat = |name: Words| name.is(if is_form { "heartbeat|keepalive|keep alive" } else { HEARTBEATS });
         // An editor gives up its lock as it is left.
         let ends_lock = request.facts.sender == Sender::Beacon && names(request).any(|name| name.ends_with("lock"));
-        return is_scripted(request) && names(request).any(is_beat) || ends_lock;
+        // A beat may say after its name which record is open, as in `/sessions/ping/page/4`.
+        let ends_in_id = request.method() == "POST" && is_unprompted(request) && request.last_segment().is_empty();
+        let is_about_record = ends_in_id
+            && request.segments().map(Words::of_code).any(is_beat)
+            && super::kind_of(request.facts) == super::WriteKind::Change;
+        return is_scripted(request) && names(request).any(is_beat) || is_about_record || ends_lock;
     }
     let text = request.facts.body.as_deref().unwrap_or("unknown");
     let is_upkeep = |name: Words| name.is(HEARTBEATS) || name.is(SOCKET_UPKEEP) && !request.facts.holds_values;

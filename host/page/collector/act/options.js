@@ -91,7 +91,10 @@ function undeclaredOptions(chooser, owned) {
       ? !earlierTexts.has(text) && (!takesText(chooser) || isPressable(text))
       : isInOwned(text) && isPressable(text);
   const texts = shownTexts().filter(
-    (text) => isOption(text) && !text.closest("[role=alert], [role=status], [aria-live]"),
+    (text) =>
+      isOption(text) &&
+      !(chooser.localName === "button" && contains(chooser, text)) &&
+      !text.closest("[role=alert], [role=status], [aria-live]"),
   );
   // The value that a widget shows may be drawn anew, but it lies on the widget as that was when closed.
   const { left, right, top } = chooser.getBoundingClientRect();
@@ -102,6 +105,9 @@ function undeclaredOptions(chooser, owned) {
   return options;
 }
 
+/** The checkbox or radio button whose label an option is. @param {Element | undefined} option */
+const toggleOf = (option) => option?.closest("label")?.control;
+
 /** @param {Element} option */
 export function optionFacts(option) {
   const native = option instanceof HTMLOptionElement;
@@ -111,7 +117,7 @@ export function optionFacts(option) {
     value: native ? option.value : (option.getAttribute("data-value") ?? option.getAttribute("value")),
     selected: native
       ? option.selected
-      : option.getAttribute("aria-selected") === "true" || checkedState(option) === "true",
+      : option.getAttribute("aria-selected") === "true" || checkedState(toggleOf(option) ?? option) === "true",
     disabled: isDisabled(option),
     isCommand: roleOf(option).startsWith("menuitem"),
   };
@@ -189,7 +195,10 @@ export function listOptions(handle) {
   const search = searches ? describe(focus) : null;
   const scroller = closest(found[0], (at) => scrolls(at));
   const own = scroller && (scroller === chooser || !contains(scroller, chooser));
-  const multiple = Boolean(closest(found[0], "[aria-multiselectable=true], [role=menuitemcheckbox]"));
+  const multiple = Boolean(
+    closest(found[0], "[aria-multiselectable=true], [role=menuitemcheckbox]") ||
+    toggleOf(found[0])?.matches("[type=checkbox]"),
+  );
   return {
     select,
     options: found.map(optionFacts),

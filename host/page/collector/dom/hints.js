@@ -9,7 +9,8 @@ const ICON_CLASS = /(^|[-_])(icon|fa|bi|mdi|lucide|glyphicon)[-_]\w/;
 const MADE_UP_NAME =
   /^(css|sc|jsx|jss|svelte|astro|ng|emotion|ember)[-_\d]|(^|[-_:])(?=[a-zA-Z\d]{5})[a-zA-Z]*\d+[a-zA-Z]|^(?=.{5,8}$)[a-z]{1,3}[A-Z]+[a-z]{0,2}[A-Z]|[:[«]/;
 /** Names that only set a style. */
-const STYLING_NAME = /^-?([pm][xytrblse]?|w|h|gap|text|bg|flex|grid|items|justify|rounded|border|cursor|inline|d)(-|$)/;
+const STYLING_NAME =
+  /^-?([pm][xytrblse]?|w|h|gap|text|bg|flex|grid|items|justify|rounded|border|cursor|inline|d|transition|duration|ease|shadow|ring|outline|font|leading|opacity|resize|notranslate)(-|$)/;
 
 /**
  * The classes that a person has chosen for their meaning. A CSS module's hash is left off.

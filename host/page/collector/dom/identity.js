@@ -136,6 +136,34 @@ function isKnownByTime(row) {
   return own !== rowText(row) && rowsNear(row).some((other) => steady(other) === own);
 }
 
+/** The last placeholder of each field that has no other name. @type {WeakMap<Element, string>} */
+const placeholders = new WeakMap();
+
+/**
+ * A field for tags drops its placeholder with the first tag, and is still the same field.
+ * @param {Element} element
+ */
+function lastingName(element) {
+  const name = nameOf(element);
+  if (name && name === element.getAttribute("placeholder")) placeholders.set(element, name);
+  return name || (placeholders.get(element) ?? "");
+}
+
+/**
+ * The heading by which a block is known whatever it holds, as a board's column is. A card that can be pressed is known by
+ * all of its text, and so is a block whose neighbour has the same heading.
+ * @param {Element} block
+ */
+function ownTitle(block) {
+  const headingOf = (/** @type {Element} */ at) => {
+    const title = sourceText(at.querySelector("h1, h2, h3, h4, h5, h6") ?? new Text());
+    return title && sourceText(at).startsWith(title) ? title : "";
+  };
+  const title = headingOf(block);
+  const isCard = () => block.matches("[draggable=true]") || /pointer|grab|move/.test(getComputedStyle(block).cursor);
+  return title && !isCard() && !rowsNear(block).some((other) => headingOf(other) === title) ? title : "";
+}
+
 /**
  * A hash of the element's role, name and row.
  * @param {Element} element
@@ -144,7 +172,7 @@ export function identityHash(element) {
   const role = roleOf(element);
   const row = role === "iframe" ? undefined : rowOf(element);
   const short = !role && element.childElementCount < 20 && !scrolls(element);
-  const name = nameOf(element) || (short ? cut(sourceText(element), MAX_NAME_CHARS) : "");
+  const name = lastingName(element) || (short ? ownTitle(element) || cut(sourceText(element), MAX_NAME_CHARS) : "");
   // A row whose cells are all inputs has no text, so there the other inputs tell which row it is.
   const inputs =
     row && role === "button" && !row.matches(DIALOG_SELECTOR) && rowText(row).length <= 2 * name.length + 8;

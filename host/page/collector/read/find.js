@@ -123,7 +123,8 @@ function candidatesFor({ kind, value }) {
     return all.filter((element) => TEST_ID_ATTRIBUTES.some((name) => element.getAttribute(name) === value));
   if (kind === "placeholder") return all.filter((element) => element.matches("[placeholder], [aria-placeholder]"));
   if (kind === "label") {
-    const labelled = "input:not([type=hidden]), select, textarea, button[id], [aria-label], [aria-labelledby]";
+    const labelled =
+      "input:not([type=hidden]), select, textarea, [contenteditable=true], button[id], [aria-label], [aria-labelledby]";
     return all.filter((element) => element.matches(labelled));
   }
   return all.filter((element) => roleOf(element) === value);
@@ -194,6 +195,7 @@ export function findMatches(query, secrets) {
     else if (modal && !contains(modal, element) && !/^(option|menuitem)/.test(roleOf(element))) rank += 10;
     // A label names its control before the list or group that shares that label.
     if (query.kind === "label" && !CONTROL_ROLES.has(roleOf(element)) && element.localName !== "select") rank += 2;
+    if (query.kind === "label" && roleOf(element) === "link") rank += 5;
     if (rank < best) [best, matches] = [rank, []];
     if (rank === best) matches.push(element);
   }

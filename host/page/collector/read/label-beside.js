@@ -1,11 +1,16 @@
 // The label that a person reads beside a field, where the markup does not tie the two.
 
 import { labelsOf } from "../../../broker/page/sensitive.js";
+import { nameOf, rawValueOf, titleOf } from "../dom/names.js";
 import { isWrittenText, squash } from "../dom/text.js";
 import { ancestorsOf, isRendered } from "../dom/tree.js";
 
 const MAX_LABEL_CHARS = 60;
 const ANY_CONTROL = "input:not([type=hidden]), select, textarea, button, a, [contenteditable]";
+const FIELD_TAGS = "input:not([type=hidden]), select, textarea, [contenteditable=true]";
+
+/** @param {Element} box */
+const isOnlyFieldIn = (box) => [...box.querySelectorAll(FIELD_TAGS)].filter(isRendered).length === 1;
 
 /** @param {Node} node */
 function shownSiblingBefore(node) {
@@ -20,23 +25,25 @@ function shownSiblingBefore(node) {
  * @param {Element} field
  */
 export function labelBeside(field) {
-  if (
-    !field.matches("input, select, textarea") ||
-    field.matches("[aria-label], [aria-labelledby]") ||
-    labelsOf(field).length
-  )
-    return "";
+  const isTied = field.matches("[aria-label], [aria-labelledby]") || labelsOf(field).length > 0;
+  if (isTied || !field.matches(FIELD_TAGS)) return "";
+  const region = field.parentElement?.closest(":is(section, [role=group])[aria-labelledby], fieldset");
+  if (region && !nameOf(field) && isOnlyFieldIn(region)) return titleOf(region);
+
   const wrappers = ancestorsOf(field, (at, level) => level >= 4 || at === document.body);
   const source = wrappers.map(shownSiblingBefore).find(Boolean);
   const element = source instanceof Element ? source : undefined;
-  if (!source || element?.matches(`${ANY_CONTROL}, h1, h2, h3, h4`) || element?.querySelector(ANY_CONTROL)) return "";
+  if (!source || element?.matches(`${ANY_CONTROL}, h1, h2`) || element?.querySelector(ANY_CONTROL)) return "";
+  const isHeading = element?.matches(":is(h3, h4, h5, h6), :has(h3, h4, h5, h6)");
+  if (isHeading && !(source.parentElement && isOnlyFieldIn(source.parentElement))) return "";
   const text = squash((source instanceof HTMLElement ? source.innerText : source.textContent) ?? "");
-  const isAnothers = source instanceof HTMLLabelElement && source.control;
+  // An editor may draw a coloured copy of its text behind its field.
+  const isAnothers = (source instanceof HTMLLabelElement && source.control) || text === squash(rawValueOf(field));
   if (isAnothers || text.length > MAX_LABEL_CHARS || !/\p{L}{2}/u.test(text)) return "";
   const range = document.createRange();
   range.selectNodeContents(source);
   const [label, box] = [range.getBoundingClientRect(), field.getBoundingClientRect()];
-  const isWrittenAsLabel = /[:*]$/.test(text) || element?.matches("label, th, dt, [class*=label i]");
+  const isWrittenAsLabel = isHeading || /[:*]$/.test(text) || element?.matches("label, th, dt, [class*=label i]");
   const isOnLine = label.top < box.bottom && label.bottom > box.top;
   // In a wider table, the cell before a field is more likely data.
   if (isOnLine)

@@ -47,10 +47,13 @@ export function controlLine(element, role) {
   /** @type {[string, string][]} */
   const facts = [];
   if (!name) facts.push(["hint", hintOf(element)]);
-  else if (/^(button|link)$/.test(role) && element.hasAttribute("aria-label") && /\d/.test(element.textContent ?? "")) {
-    // A label may leave out the count or the price that a person reads.
+  else if (/^(button|link)$/.test(role) && element.hasAttribute("aria-label") && element.textContent?.trim()) {
+    // A label may leave out the count or the price that a person reads, or most of a card.
     const drawn = shownContent(element);
-    if (drawn.match(/\d+/g)?.some((number) => !name.includes(number))) facts.push(["text", cut(drawn, 100)]);
+    const missing = (drawn.toLowerCase().match(/\p{L}+|\d+/gu) ?? []).filter(
+      (word) => !name.toLowerCase().includes(word),
+    );
+    if (missing.length > 2 || missing.some((word) => /\d/.test(word))) facts.push(["text", cut(drawn, 200)]);
   }
   if (FIELD_ROLES.has(role) || element.matches("select, input[type=file]")) {
     const value = rawValueOf(element);

@@ -11,10 +11,10 @@ import { rgbaOf } from "../dom/visibility.js";
 /** @typedef {{ item: Element, markup: string, paint: string, ink: string, isBold: boolean }} Look */
 
 const STYLED_ROLES = /^(button|link|tab|option|menuitem|treeitem|clickable|row|listitem|item|article)$/;
-const DECLARED_STATES = /^(selected|current|checked|pressed|mixed)$/;
+const DECLARED_STATES = /^(selected|current|checked|pressed|mixed|expanded|collapsed)$/;
 /** Such a class says what kind of thing an item is, or where it stands, and not how it is. */
 const NO_STATE = /\S*\b(odd|even|alt|alternate|first|last)\b\S*/g;
-const KIND_OF_BUTTON = /primary|danger|submit|delete|destructive/i;
+const KIND_OF_BUTTON = /primary|danger|submit|delete|destructive|serious|warning|red-\d/i;
 const COLOR_NAMES = /^(black|grey|yellow|red|green|blue)$/;
 const MAX_COMPARED = 1000;
 
@@ -107,6 +107,11 @@ function markItems(lines) {
     const parent = item.parentElement;
     // The cells of a row are not alike.
     if (!parent || rows.has(parent)) continue;
+    // Nor are the sections of a form, or the columns of a board.
+    const isSection =
+      element.querySelector("input:not([type=checkbox], [type=radio], [type=hidden]), select, textarea") ||
+      line.children?.some((inner) => inner.role === "heading" && line.role === "item");
+    if (isSection && line.role !== "row") continue;
     if (!lists.has(parent)) {
       const children = [...parent.childNodes];
       const items = children.some(isWrittenText) ? [] : children.filter((child) => child instanceof Element);

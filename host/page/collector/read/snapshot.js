@@ -1,6 +1,7 @@
 // Walks the document as a person sees it, and gathers its lines.
 
 import { boxOverVeil } from "../dom/backdrop.js";
+import { takesText } from "../dom/controls.js";
 import {
   liesWithin,
   pageBox,
@@ -210,7 +211,7 @@ export class Walk {
     const present = style.visibility === "visible" && (showsIn(box, clip) || display === "contents");
     const shown = present && !scope.concealed;
     const isVeiling = element === this.veiling;
-    const role = this.prose && roleOf(element) === "link" ? "" : roleOf(element) || (isVeiling ? "dialog" : "");
+    const role = this.prose && isReadAsText(element) ? "" : roleOf(element) || (isVeiling ? "dialog" : "");
     this.loading ||= shown && showsLoading(element);
     this.captcha ||= shown && isBotCheck(element);
     this.examine(element, role, present);
@@ -236,7 +237,13 @@ export class Walk {
       const listed = shown || reachable || onHover() || (!scope.concealed && overflowsInto(element, box, clip));
       return out.add(listed ? [{ ...controlLine(element, role), children: inner }] : inner);
     }
-    if (element instanceof HTMLLabelElement && shown && element.control && !hasBox(element.control, this.page)) {
+    if (
+      element instanceof HTMLLabelElement &&
+      shown &&
+      element.control &&
+      !takesText(element.control) &&
+      !hasBox(element.control, this.page)
+    ) {
       return out.add([controlLine(element.control, roleOf(element.control)), ...children({ inControl: true })]);
     }
     if (/^(iframe|canvas|video|audio|progressbar|meter)$/.test(role))
@@ -263,7 +270,8 @@ export class Walk {
     if (isBlock && isDrawnRow(element, box)) return out.add(this.drawnRow(element, scope, traits));
     if ((role && role !== "rowgroup" && !outer.inControl) || clickable || scroller || role === "group") {
       const lines = children({
-        delegated: scope.delegated || (clickable && style.cursor !== "pointer"),
+        // A dialog mostly listens only to keep a click from its backdrop.
+        delegated: !traits.modal && (scope.delegated || (clickable && style.cursor !== "pointer")),
         inControl: outer.inControl && role !== "group",
       });
       const icons = shown && !lines.length && /^(grid)?cell$/.test(role) && iconsIn(element);
@@ -387,6 +395,7 @@ export class Walk {
   isClickable(element, style, outer) {
     if (element === document.body || element === document.documentElement) return false;
     if (element instanceof HTMLLabelElement && element.control) return false;
+    if (element.firstElementChild && isModal(element.firstElementChild)) return false;
     if (withListeners.has(element) || element.matches(actionSelector)) return true;
     const invites = /^(pointer|grab|move)$/.test(style.cursor);
     if (invites && style.cursor !== getComputedStyle(parentOf(element) ?? element).cursor) return true;
@@ -422,6 +431,17 @@ export class Walk {
     if (role === "progressbar" && !value) this.loading = true;
     return { role, name: nameOf(element), handle: handleOf(element), facts: value ? [["value", value]] : [] };
   }
+}
+
+/**
+ * Whether the element's words belong to the page's prose: it is a link, or a card that calls itself a button.
+ * @param {Element} element
+ */
+function isReadAsText(element) {
+  return (
+    roleOf(element) === "link" ||
+    (element.matches("[role=button]") && element.querySelector("h1, h2, h3, h4, h5, h6, p") !== null)
+  );
 }
 
 /**

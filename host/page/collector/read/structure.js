@@ -58,6 +58,8 @@ export function structureLines(element, role, lines, { clickable, scroller, poin
   if (role === "listitem" && lines.every((line) => line.role === "link" || line.role === "list") && lines.length <= 2)
     return lines;
 
+  if (role === "listitem" && lines.length === 1 && lines[0].role === "button" && !clickable) return lines;
+
   const name = role === "row" ? "" : nameOf(element);
   const states = statesOf(element, role);
   if (scroller)
