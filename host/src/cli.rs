@@ -118,6 +118,9 @@ enum CliCommand {
     /// Watch a scripted agent work in a scratch browser. Needs no model and no network
     #[command(after_help = examples!("PILLION_DISPLAY=headless pillion demo"))]
     Demo,
+    /// The child process in which a server parses a PDF
+    #[command(name = pillion_pdf::COMMAND, hide = true)]
+    ReadPdf { page: Option<u32> },
 }
 
 impl Cli {
@@ -149,6 +152,10 @@ impl Cli {
                 Ok(())
             }
             CliCommand::Demo => demo::run().await,
+            CliCommand::ReadPdf { page } => {
+                pillion_pdf::serve(page);
+                Ok(())
+            }
         }
     }
 }

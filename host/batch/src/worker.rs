@@ -249,7 +249,7 @@ impl<'a> Worker<'a> {
                 .and_then(|mut file| file.write_all(content));
         };
         in_turn(self.session, tab, async |turn, _| {
-            let read = Read { filter: Some(Filter::All), target: None, query: None, cursor: None };
+            let read = Read { filter: Some(Filter::All), ..Read::default() };
             let text = match turn.read(read).await {
                 Ok(report) => snapshot_text(report),
                 Err(error) => hide_in_prose(&format!("The page could not be read. {error}")),

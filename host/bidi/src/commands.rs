@@ -105,6 +105,8 @@ impl Firefox {
             RuntimeEnable | RuntimeDiscardConsoleEntries | RuntimeRunIfWaitingForDebugger => done(),
             // The callers of these two go on without a result.
             NetworkStreamResourceContent | TargetGetTargets => Err(unsupported()),
+            // Firefox pauses no answer, so the broker has no PDF to copy.
+            FetchGetResponseBody | FetchTakeResponseBodyAsStream | IoClose | IoRead => Err(unsupported()),
             // Only the proxy and the demo need these.
             NetworkGetAllCookies | NetworkSetCookies | NetworkDeleteCookies => Err(unsupported()),
             PageGetFrameTree | PageSetLifecycleEventsEnabled | RuntimeGetIsolateId => Err(unsupported()),

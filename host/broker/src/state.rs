@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::filter::CommandKind;
 use crate::holds::Holds;
-use crate::network::PausedRequest;
+use crate::network::{PausedRequest, PdfInTransit, Pdfs};
 use crate::person::questions::OpenQuestion;
 use crate::person::secrets::TypedSecrets;
 use crate::tabs::workers::Workers;
@@ -101,6 +101,7 @@ pub(crate) struct Live {
     pub behind: bool,
     /// Whether a page opened the tab, and so can raise it.
     pub is_popup: bool,
+    pub pdfs: Pdfs,
     pub has_screencast: bool,
     /// Whether the person works in the tab from the console now, and whether they ever have.
     pub operated: bool,
@@ -185,6 +186,8 @@ pub(crate) enum Then {
     Moved(CallId),
     /// Pass the result on to the console, whoever holds the tab.
     Operated { owner: ClientId, call: CallId },
+    /// Go on copying a PDF.
+    CopyPdf(Box<PdfInTransit>),
     /// Go on with this step of the broker's own, whatever the result.
     Continue(fn(&mut Broker, TabId)),
     /// Go on with a step that reads the result.

@@ -51,6 +51,7 @@ export { readBlocks, textBesideField } from "./feedback/typed.js";
 export { focusPlainField, leaveField, scanForm } from "./forms/scan.js";
 export { holdsBotCheck, showsBotCheck } from "./read/captcha.js";
 export { alternatives, checkHandle, findMatches, showsText } from "./read/find.js";
+export { pdfViewerHost, pdfViewerText, showsPdf, storedPdf } from "./read/pdf.js";
 export { snapshot, summary } from "./read/snapshot.js";
 export { shownText, stableTarget } from "./read/stable-target.js";
 export { boxInView, boxThroughFrame, geometry, whatIsAt } from "./screenshot/coordinates.js";

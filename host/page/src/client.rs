@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use pillion_form::Date;
 use pillion_model::{Code, ControlContext, Handle, Node, PageAfter, Query, Result};
-use pillion_wire::{HeldLink, json};
+use pillion_wire::{HeldLink, PdfCopy, json};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -94,6 +94,8 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     page_after(action: &Value) -> PageAfter;
     page_before() -> Value;
     page_blocks() -> main_text::PageText;
+    pdf_viewer_host() -> u64;
+    pdf_viewer_text(max_chars: usize, patience_ms: u32) -> String;
     pin_width();
     place_of_content(element: u64) -> u64;
     prime_select(select: u64, option: u64) -> String;
@@ -115,10 +117,12 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     set_selected(select: u64, options: &[u64]);
     shown_text(element: Handle) -> String;
     shows_bot_check() -> bool;
+    shows_pdf() -> WithFrames<TextSearch>;
     shows_text(text: &str, secrets: &[String]) -> WithFrames<TextSearch>;
     snapshot(scope: ReadScope) -> Snapshot;
     stable_target(element: Handle);
     start_row_scan(source: u64);
+    stored_pdf(max_bytes: usize) -> PdfCopy;
     summary() -> Snapshot;
     take_held_link() -> HeldLink;
     take_notices() -> Notices;
@@ -137,6 +141,7 @@ methods! { watch is Watch in "../watch/watch.js":
     delegates() -> Vec<String>;
     dropped() -> usize;
     end();
+    firefox_pdf(max_bytes: usize, patience_ms: u32) -> PdfCopy;
     quiet() -> Quiet;
 }
 

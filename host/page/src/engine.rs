@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use pillion_model::{Address, Key, Modifier, Result};
-use pillion_wire::{HeldLink, Question, Verdict, WriteId, WriteView};
+use pillion_wire::{HeldLink, PdfCopy, Question, Verdict, WriteId, WriteView};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -142,6 +142,9 @@ pub trait Engine: Send + Sync {
 
     /// The page as a PDF, in base64.
     async fn print(&self) -> Result<String>;
+
+    /// The file behind the PDF that a frame shows now, if it was copied as it loaded.
+    async fn pdf_in(&self, frame: &FrameId) -> Result<Option<Arc<PdfCopy>>>;
 
     /// Evaluates an expression that resolves to text, in the top document's own world. Until its first `await`, it may
     /// use `eval` whatever the page's policy. It is never run twice. `None` means that the document went away.

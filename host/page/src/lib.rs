@@ -47,6 +47,7 @@ pub use policy::{PlannedAction, Policy, Press, Secret};
 pub use read::capture::{Framing, Picture};
 pub use read::logs::{Log, LogMessage};
 pub use read::observer::Outline;
+pub use read::pdf::PdfFile;
 pub use read::report::{Ending, Report};
 pub use read::{Filter, Read};
 pub use record::{Initiator, Source};

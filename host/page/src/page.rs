@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use crate::read::Extent;
 use crate::read::capture::LastShot;
 use crate::read::paging::Reading;
+use crate::read::pdf::LastPdf;
 use crate::writes::evidence::ActionEvidence;
 use crate::{Engine, FrameId, Outline, Policy};
 
@@ -98,6 +99,7 @@ pub struct Page {
     pub(crate) extent: Extent,
     outline: Outline,
     pub(crate) reading: Option<Reading>,
+    pub(crate) pdf: Option<LastPdf>,
     pub(crate) shot: Option<LastShot>,
     /// Whether the page failed to answer the last call.
     pub(crate) hung: bool,
@@ -126,6 +128,7 @@ impl Page {
             extent: Extent::default(),
             outline: Outline::default(),
             reading: None,
+            pdf: None,
             shot: None,
             hung: false,
             shown: Vec::new(),
@@ -152,6 +155,7 @@ impl Page {
             return;
         }
         if epoch.document != self.epoch.document {
+            self.pdf = None;
             self.refs.clear();
             self.shared_prints.clear();
         }

@@ -1,6 +1,8 @@
 // Runs in the page's own world, where its timers are. For the length of one action it wraps them, to learn which
 // short ones the action started. A page that tampers with this can change only how long a reply waits.
 
+import { firefoxPdf } from "./firefox-pdf.js";
+import { watchPdfBlobs } from "./pdf-blobs.js";
 import { watchPrompts } from "./prompts.js";
 import { watchScrolling } from "./scrolling.js";
 import { watchWorkers } from "./workers.js";
@@ -99,6 +101,7 @@ export function makeWatch() {
     const prompts = watchPrompts();
     // The first step of a smooth scroll comes some frames after the call. From then on the collector waits for it.
     const stopWatchingScrolls = watchScrolling(() => wrappers.setTimeout(() => {}, GLIDE_START_MS));
+    const endPdfBlobs = watchPdfBlobs();
     const end = () => watch?.end();
     const expiry = later(end, LIFETIME_MS);
     addEventListener("pillion-takeover", end);
@@ -139,6 +142,7 @@ export function makeWatch() {
         workers.end();
         prompts.end();
         stopWatchingScrolls();
+        endPdfBlobs();
         depth = Infinity;
         watch = undefined;
       },
@@ -187,9 +191,10 @@ export function makeWatch() {
       .slice(0, 300);
   }
 
-  /** @type {Record<string, () => unknown>} */
+  /** @type {Record<string, (...args: any[]) => unknown>} */
   const methods = {
     delegates,
+    firefoxPdf,
     countDropped,
     dropped: () => endCount?.(),
     begin,
@@ -197,9 +202,10 @@ export function makeWatch() {
     end: () => watch?.end(),
   };
   return {
-    /** @param {string} method */
-    async call(method) {
-      const answer = scriptless ? undefined : await methods[method]();
+    /** @type {(method: string, args: string) => Promise<string>} */
+    async call(method, args) {
+      // A page may have broken `JSON.parse`, so a method with no arguments does without it.
+      const answer = scriptless ? undefined : await methods[method](...(args === "[]" ? [] : JSON.parse(args)));
       return JSON.stringify(answer ?? null);
     },
   };

@@ -69,6 +69,30 @@ impl FrameInfo {
     }
 }
 
+/// Of `Page.getFrameTree`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FrameTreeResult {
+    pub frame_tree: FrameTree,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FrameTree {
+    pub frame: FrameInfo,
+    #[serde(default)]
+    child_frames: Vec<FrameTree>,
+}
+
+impl FrameTree {
+    pub fn loader_of(&self, frame: &str) -> Option<&str> {
+        if self.frame.id == frame {
+            return Some(&self.frame.loader_id);
+        }
+        self.child_frames.iter().find_map(|child| child.loader_of(frame))
+    }
+}
+
 /// Of a command that has failed.
 #[derive(Debug, Deserialize)]
 pub struct ProtocolError {

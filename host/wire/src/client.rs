@@ -248,6 +248,12 @@ pub enum Notice {
     Copied {
         tab: TabId,
     },
+    /// A frame of the tab is about to show a PDF. `loader` is the browser's id of that document.
+    Pdf {
+        tab: TabId,
+        loader: String,
+        copy: PdfCopy,
+    },
     /// The tab shows a page that the rules bar, as after the person has driven there. The client can only leave it.
     /// A [`Notice::Sync`] says that it is back inside.
     Outside {
@@ -282,6 +288,17 @@ pub enum DownloadState {
     Failed {
         why: String,
     },
+}
+
+/// The largest PDF that is read. In base64 it still fits into one message.
+pub const MAX_PDF_BYTES: usize = 32 * 1024 * 1024;
+
+/// The file behind a PDF that a frame shows.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PdfCopy {
+    Base64(String),
+    TooLarge,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

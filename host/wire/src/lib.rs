@@ -17,8 +17,8 @@ mod view;
 mod writes;
 
 pub use client::{
-    Block, BlockedIn, CallId, Cdp, ClientSettings, Closing, DownloadState, HeldLink, Notice, Op, Order, Refusal,
-    Request, TabSource, TabState,
+    Block, BlockedIn, CallId, Cdp, ClientSettings, Closing, DownloadState, HeldLink, MAX_PDF_BYTES, Notice, Op, Order,
+    PdfCopy, Refusal, Request, TabSource, TabState,
 };
 pub use lease::{Control, Lease};
 pub use native::{Assembler, BrowserProfile, Greeting, MAX_MESSAGE, MAX_TO_EXTENSION, ToExtension, ToHost};
@@ -30,7 +30,7 @@ pub use writes::{HeldWrite, RELEASED, Sender, Verdict, WriteId, is_card_number, 
 use serde::{Deserialize, Serialize};
 
 /// The version of the message formats in this crate.
-pub const PROTOCOL: u32 = 6;
+pub const PROTOCOL: u32 = 7;
 
 /// The name under which the browser finds the native host.
 pub const HOST_NAME: &str = "app.pillion.host";

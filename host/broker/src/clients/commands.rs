@@ -171,6 +171,7 @@ impl Broker {
             },
             Then::Moved(id) => self.disclose(tab, Notice::Reply { id, result: Ok(json::raw(&json!({}))) }),
             Then::Operated { owner, call } => self.reply(owner, call, result.map_err(Into::into)),
+            Then::CopyPdf(pdf) => self.copy_pdf_further(tab, *pdf, result),
             Then::Continue(step) => step(self, tab),
             Then::Read(step) => step(self, tab, result),
             Then::Adopt { .. } => {}

@@ -56,8 +56,8 @@ const WHOLE_DOMAINS: [&str; 8] =
     ["Accessibility", "Animation", "Audits", "CSS", "DOM", "DOMSnapshot", "Emulation", "Performance"];
 
 // These three lists have only commands that pillion itself never sends, so they have no `Command`.
-const PLAIN: &str = "IO.close IO.read Inspector.enable Log.startViolationsReport Log.stopViolationsReport \
-    Fetch.getResponseBody Fetch.takeResponseBodyAsStream Input.cancelDragging Network.getRequestPostData \
+const PLAIN: &str = "Inspector.enable Log.startViolationsReport Log.stopViolationsReport \
+    Input.cancelDragging Network.getRequestPostData \
     Network.setBlockedURLs Network.setCacheDisabled Network.setUserAgentOverride Page.addCompilationCache \
     Page.captureSnapshot Page.getAppManifest Page.getResourceContent Page.getResourceTree Page.resetNavigationHistory \
     Page.setBypassCSP Page.setDocumentContent Page.setFontFamilies Page.setFontSizes Runtime.awaitPromise \
@@ -96,6 +96,7 @@ pub fn check(command: &Cdp) -> Result<CommandKind, Refusal> {
         (Some(EmulationSetFocusEmulationEnabled | InputSetInterceptDrags | PageStopScreencast), _)
         | (Some(LogDisable | NetworkDisable | PageDisable | PageSetInterceptFileChooserDialog), _) => Handling::Ignored,
         (Some(LogClear | LogEnable | NetworkEnable | NetworkGetResponseBody | NetworkSetExtraHttpHeaders), _)
+        | (Some(FetchGetResponseBody | FetchTakeResponseBodyAsStream | IoClose | IoRead), _)
         | (Some(PageEnable | PageGetFrameTree | PageSetLifecycleEventsEnabled | RuntimeDiscardConsoleEntries), _)
         | (Some(RuntimeEnable | RuntimeGetIsolateId | RuntimeRunIfWaitingForDebugger), _) => {
             return Ok(CommandKind::Plain);

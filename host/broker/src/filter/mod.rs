@@ -120,7 +120,7 @@ fn kind_of(
         DomDescribeNode | DomSetFileInputFiles | DomDebuggerGetEventListeners => Ok(Plain),
         InputDispatchDragEvent | InputDispatchKeyEvent | InputImeSetComposition | InputInsertText => Ok(Plain),
         PageCreateIsolatedWorld | PageGetLayoutMetrics | PageGetNavigationHistory | PageStopLoading => Ok(Plain),
-        RuntimeReleaseObjectGroup | TargetGetTargetInfo => Ok(Plain),
+        PageGetFrameTree | RuntimeReleaseObjectGroup | TargetGetTargetInfo => Ok(Plain),
 
         // A driver's own commands, which reach past the tab.
         BrowserGetVersion | BrowserSetDownloadBehavior | TargetGetTargets | TargetSetDiscoverTargets => Err(UNLISTED),
@@ -137,9 +137,11 @@ fn kind_of(
         FetchFailRequest | FetchFulfillRequest | NetworkEnable | NetworkDisable => Err(UNLISTED),
         NetworkSetExtraHttpHeaders | NetworkSetBypassServiceWorker => Err(UNLISTED),
         NetworkEmulateNetworkConditionsByRule => Err(UNLISTED),
+        // The broker's own, with which it copies a PDF.
+        FetchGetResponseBody | FetchTakeResponseBodyAsStream | IoClose | IoRead => Err(UNLISTED),
         // Only the proxy sends these, under the longer list for CDP clients.
         NetworkGetAllCookies | NetworkSetCookies | NetworkDeleteCookies => Err(UNLISTED),
-        PageGetFrameTree | PageSetLifecycleEventsEnabled | RuntimeGetIsolateId => Err(UNLISTED),
+        PageSetLifecycleEventsEnabled | RuntimeGetIsolateId => Err(UNLISTED),
     }
 }
 

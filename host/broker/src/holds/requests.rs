@@ -91,6 +91,8 @@ impl Broker {
         });
         match found {
             Some((number, ParkingState::Parking(verdict))) => self.decide(id, number, verdict),
+            // The answer to any document is paused, so this may be an ordinary visit to that port.
+            None if parked.method() == "GET" => self.let_request_go(id, parked),
             _ => self.fail(id, parked),
         }
     }

@@ -6,6 +6,7 @@ mod declarative;
 mod origin_rules;
 mod patterns;
 mod paused_request;
+mod pdfs;
 pub(crate) mod timing;
 pub(crate) mod traffic;
 
@@ -15,6 +16,8 @@ use pillion_wire::{Rules, TabId};
 
 pub use self::patterns::interception;
 pub use self::paused_request::PausedRequest;
+pub use self::pdfs::BROWSER_SESSION;
+pub(crate) use self::pdfs::{PdfInTransit, Pdfs};
 
 /// What a driver must stop by its own means, since no tab's debugger sees it: a pop-up's first request, sockets, and
 /// the requests of shared workers and of a page that closes.

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::patterns::{interception, offline, socket_conditions};
-use super::{NetworkRules, PausedRequest};
+use super::{BROWSER_SESSION, NetworkRules, PausedRequest};
 use crate::state::Debugger;
 use crate::{Broker, ClientId, Effect, Tab};
 
@@ -70,10 +70,11 @@ impl Broker {
             self.send(id, session, Command::NetworkEmulateNetworkConditionsByRule, params);
         }
         let watches_writes = self.watches_writes(id) || on && self.holds_writes(id);
+        let (copies_pdf, is_cdp_client) = (self.pdfs_in_transit(id) > 0, self.is_cdp_client(id));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         if !on {
             tab.live.cdp_client.held.clear();
-            if !watches_writes || self.is_cdp_client(id) {
+            if !watches_writes && !copies_pdf || is_cdp_client {
                 self.send(id, session, Command::FetchDisable, json!({}));
             }
             return;
@@ -81,6 +82,11 @@ impl Broker {
         let mut params = interception(&rules, true);
         if watches_writes {
             params.patterns.extend(WRITE_TYPES.map(RequestPattern::for_type));
+        }
+        if !is_cdp_client {
+            // Any document may turn out to be a PDF.
+            let request_stage = Some("Response".into());
+            params.patterns.push(RequestPattern { request_stage, ..RequestPattern::for_type("Document") });
         }
         if let Some(own) = tab.live.cdp_client.interceptions.get(&session.map(Into::into)) {
             // The browser goes by the first pattern that fits, so none of the client's can exempt a request from ours.
@@ -123,19 +129,28 @@ impl Broker {
         if bar.is_some() {
             let (method, params) = held.ending(true, top);
             self.send(id, held.session(), method, params);
+        } else if self.wants_pdfs(id) && held.is_pdf() {
+            self.copy_pdf(id, held);
         } else if let Some(held) = self.hold_if_write(id, held) {
             self.let_request_go(id, &held);
-            // Interception outlasts the agent's lease only while a write may still be the agent's.
-            if self.lease(id).is_some_and(|lease| !lease.is_agent()) && !self.watches_writes(id) {
-                self.send(id, held.session(), Command::FetchDisable, json!({}));
-            }
+            self.end_spent_interception(id, held.session());
+        }
+    }
+
+    /// Interception outlasts the agent's lease only while a write may still be the agent's, or a PDF is being copied.
+    pub(super) fn end_spent_interception(&mut self, id: TabId, session: Option<&str>) {
+        let is_needed = self.watches_writes(id) || self.pdfs_in_transit(id) > 0;
+        if self.lease(id).is_some_and(|lease| !lease.is_agent()) && !is_needed && session != Some(BROWSER_SESSION) {
+            self.send(id, session, Command::FetchDisable, json!({}));
         }
     }
 
     pub(crate) fn let_request_go(&mut self, id: TabId, held: &PausedRequest) {
         let (method, mut params) = held.ending(false, false);
         // The `blob:` document from which a link is followed sends no referrer by itself.
-        if let Some(referrer) = self.tabs.get(&id).and_then(|tab| tab.live.link.as_ref()?.referrer.as_ref()) {
+        if !held.is_answered()
+            && let Some(referrer) = self.tabs.get(&id).and_then(|tab| tab.live.link.as_ref()?.referrer.as_ref())
+        {
             params["headers"] = held.headers_with(&[("Referer", referrer)]);
         }
         if held.event.as_ref().is_some_and(|event| !self.hand_to_cdp_client(id, held, event)) {

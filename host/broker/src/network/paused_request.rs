@@ -2,7 +2,7 @@
 
 use pillion_protocol::{Command, RequestInfo};
 use pillion_wire::{BlockReason, Cdp, Rules, could_write};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// A request that the browser holds back until it is told what to do.
@@ -15,11 +15,18 @@ pub struct PausedRequest {
     pub(crate) network_id: Option<String>,
     pub(crate) redirected_request_id: Option<String>,
     pub(super) request: RequestInfo,
-    response_status_code: Option<u16>,
+    pub(super) response_status_code: Option<u16>,
+    pub(super) response_headers: Vec<Header>,
     response_error_reason: Option<String>,
     /// The event that reported the request.
     #[serde(skip)]
     pub(super) event: Option<Cdp>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Header {
+    pub name: String,
+    pub value: String,
 }
 
 impl PausedRequest {
@@ -35,12 +42,17 @@ impl PausedRequest {
         &self.request.url
     }
 
-    pub(crate) fn is_answered(&self) -> bool {
+    pub fn is_answered(&self) -> bool {
         self.response_status_code.is_some() || self.response_error_reason.is_some()
     }
 
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
         self.request.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub(super) fn response_header(&self, name: &str) -> Option<&str> {
+        let header = self.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
+        Some(header.value.trim())
     }
 
     /// `None` if the request has a body that the browser does not show.

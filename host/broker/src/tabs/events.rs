@@ -131,6 +131,7 @@ impl Broker {
             Event::PageFrameNavigated if params.frame.id == live.top_frame => {
                 live.shows_error = params.frame.unreachable_url.is_some();
                 (live.uncovered, live.documents) = (None, live.documents.wrapping_add(1));
+                self.enter_page_for_pdfs(id, &params.frame);
                 self.drop_popup_claim(id);
                 self.forget_dropped(id);
                 if self.subject(id) == Some(Subject::Action) {

@@ -24,7 +24,8 @@ impl Driver {
                     let result = Err(CommandError::NotSent);
                     return self.inputs.extend(ticket.map(|ticket| Input::Result { ticket, result }));
                 };
-                let id = self.pipe.send_by_name(Some(&session), &message.method, message.params);
+                let to = if session == network::BROWSER_SESSION { None } else { Some(session.as_str()) };
+                let id = self.pipe.send_by_name(to, &message.method, message.params);
                 self.awaited.extend(ticket.map(|ticket| (id, Awaited::Command { ticket, session })));
             }
             Effect::Create(ticket) => match self.spare.take() {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pillion_broker::network::PausedRequest;
+use pillion_broker::network::{BROWSER_SESSION, PausedRequest};
 use pillion_broker::{CommandError, Download, Input};
 use pillion_protocol::{Event, PageEvent, TargetInfo, TargetParams, domain_of};
 use pillion_wire::{Cdp, DownloadState, TabId, could_write, json};
@@ -31,9 +31,27 @@ impl Driver {
         {
             params["headers"] = headers;
         }
+        if !is_stopped && held.is_document() && tab.is_some_and(|tab| self.broker.is_new_popup(tab)) {
+            // It may turn out to be a PDF.
+            params["interceptResponse"] = true.into();
+        }
         self.pipe.send(None, method, params);
         if let (Some(tab), true) = (tab, barred && held.is_document()) {
             self.inputs.push_back(Input::Blocked { tab, url: held.url().into() });
+        }
+    }
+
+    /// The first answer for a new tab has come to the browser's own interception.
+    fn on_browser_answer(&mut self, held: &PausedRequest, method: String, params: Box<RawValue>) {
+        match self.tab_of(&held.frame_id) {
+            Some(tab) if held.is_pdf() && self.broker.wants_pdfs(tab) => {
+                let message = Cdp { session: Some(BROWSER_SESSION.into()), method, params };
+                self.inputs.push_back(Input::Event { tab, message });
+            }
+            _ => {
+                let (method, params) = held.ending(false, false);
+                self.pipe.send(None, method, params);
+            }
         }
     }
 
@@ -52,8 +70,10 @@ impl Driver {
                 return self.inputs.extend(self.download_input(event, &raw));
             }
             Some(Event::FetchRequestPaused) if session_id.is_none() => {
-                if let Ok(held) = json::parse(raw.get()) {
-                    self.on_browser_request(&held);
+                match json::parse::<PausedRequest>(raw.get()) {
+                    Ok(held) if held.is_answered() => self.on_browser_answer(&held, method, raw),
+                    Ok(held) => self.on_browser_request(&held),
+                    Err(_) => {}
                 }
                 return;
             }

@@ -85,6 +85,7 @@ impl CdpTab {
         let mut frames = self.frames();
         let tab_event = match name {
             Event::PageFrameNavigated if params.frame.id == frames.top => {
+                self.pdfs.lock().enter_page(&params.frame.loader_id);
                 Some(TabEvent::Navigation(params.frame.address().into()))
             }
             Event::PageJavascriptDialogOpening => Some(TabEvent::Dialog(dialog_of(&params))),

@@ -394,6 +394,7 @@ impl Link {
             Notice::Answer { question, answer, remark, .. } => self.listener.answered(question, answer, remark),
             Notice::Held { tab, write } => _ = self.tab(tab).map(|tab| self.listener.held(tab, write)),
             Notice::Copied { tab } => _ = self.tab(tab).map(|tab| tab.monitor().update(|now| now.copied = true)),
+            Notice::Pdf { tab, loader, copy } => _ = self.tab(tab).map(|tab| tab.keep_pdf(loader, copy)),
             Notice::Outside { tab } => _ = self.tab(tab).map(|tab| tab.monitor().update(|now| now.outside = true)),
             Notice::Blocked { tab, block } => self.update(tab, |tab| {
                 tab.monitor().update(|activity| activity.note_block(block.clone()));

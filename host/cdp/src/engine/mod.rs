@@ -7,6 +7,7 @@ mod input;
 pub mod link;
 mod network;
 mod operator;
+mod pdfs;
 mod scripts;
 mod tab;
 mod upload;

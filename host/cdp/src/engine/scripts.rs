@@ -200,7 +200,9 @@ impl CdpTab {
             (frames.session(frame), if let FrameId::Child(id) = frame { id.clone() } else { frames.top.clone() })
         };
         // Worlds of one name are shared, and there a node keeps the prototypes of the first frame that resolved it.
-        let world = json!({ "frameId": id, "worldName": format!("{WORLD}-{}", self.frames().depth(frame)) });
+        let name = format!("{WORLD}-{}", self.frames().depth(frame));
+        // Under the page's own policy, the collector might not be allowed to read a PDF's `blob:` address.
+        let world = json!({ "frameId": id, "worldName": name, "contentSecurityPolicy": "" });
         let world: World = self.command(session.as_deref(), Command::PageCreateIsolatedWorld, world).await?;
         let context = world.execution_context_id;
         let source = json!({ "expression": COLLECTOR, "contextId": context });

@@ -14,7 +14,9 @@ use pillion_page::{
     Script, navigation_failed,
 };
 use pillion_protocol::{Base64File, Command, TargetInfo, TargetParams};
-use pillion_wire::{Cdp, Closing, HeldLink, Op, Question, Refusal, Request, TabId, Verdict, WriteId, WriteView, json};
+use pillion_wire::{
+    Cdp, Closing, HeldLink, Op, PdfCopy, Question, Refusal, Request, TabId, Verdict, WriteId, WriteView, json,
+};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
@@ -23,6 +25,7 @@ use serde_json::{Value, json};
 use crate::Link;
 use crate::engine::input::NativeDrag;
 use crate::engine::link::LinkFailure;
+use crate::engine::pdfs::PdfCopies;
 use crate::engine::scripts::{Document, Evaluation, ScriptFailure};
 
 #[derive(Default)]
@@ -65,6 +68,7 @@ pub(crate) struct CdpTab {
     link: Weak<Link>,
     monitor: Monitor,
     frames: Mutex<Frames>,
+    pub pdfs: Mutex<PdfCopies>,
 }
 
 #[derive(Deserialize)]
@@ -137,7 +141,7 @@ pub(crate) fn location_of(result: TargetParams) -> Location {
 
 impl CdpTab {
     pub fn new(id: TabId, link: Weak<Link>) -> Self {
-        Self { id, link, monitor: Monitor::default(), frames: Mutex::default() }
+        Self { id, link, monitor: Monitor::default(), frames: Mutex::default(), pdfs: Mutex::default() }
     }
 
     pub fn frames(&self) -> MutexGuard<'_, Frames> {
@@ -274,6 +278,10 @@ impl Engine for CdpTab {
     async fn print(&self) -> Result<String> {
         let params = json!({ "printBackground": true, "preferCSSPageSize": true });
         Ok(self.command::<Base64File>(None, Command::PagePrintToPdf, params).await?.data)
+    }
+
+    async fn pdf_in(&self, frame: &FrameId) -> Result<Option<Arc<PdfCopy>>> {
+        self.copy_of_pdf(frame).await
     }
 
     async fn evaluate(&self, expression: &str) -> Result<Option<String>> {

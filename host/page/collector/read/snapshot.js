@@ -47,6 +47,7 @@ import { isBotCheck } from "./captcha.js";
 import { controlLine, everyLine, flatten, foldWalls, withoutRepeatedNames } from "./lines.js";
 import { showsLoading } from "./loading.js";
 import { markLooks } from "./looks.js";
+import { isPdf } from "./pdf.js";
 import { clickableLine, isModal, structureLines } from "./structure.js";
 import { isBareXml, xmlLines } from "./xml.js";
 /** @import { Box } from "../dom/geometry.js" */
@@ -530,6 +531,6 @@ export function summary() {
     maker: documentUrl(),
     title: document.title,
     extent,
-    pdf: document.contentType === "application/pdf",
+    pdf: isPdf(),
   };
 }

@@ -68,8 +68,10 @@ impl Turn<'_> {
         }
         self.begin(&frame).await?;
         let moved = self.ask(&frame, collector::scroll_container(element, direction, amount)).await?;
+        let is_pdf = moved.is_none_or(|moved| moved == 0) && self.is_pdf(&frame).await?;
         self.say(match moved {
             Some(moved @ 1..) => format!("Scrolled by {moved} px."),
+            _ if is_pdf => "Did not scroll: this is a PDF. browser_read_page gives the text of all its pages.".into(),
             _ => "Did not scroll: there is no more in that direction, or the page holds its place.".into(),
         });
         self.settle().await

@@ -8,6 +8,7 @@ pub(crate) mod main_text;
 pub(crate) mod markdown;
 pub mod observer;
 pub(crate) mod paging;
+pub(crate) mod pdf;
 pub(crate) mod report;
 pub(crate) mod resolve;
 
@@ -43,6 +44,8 @@ pub struct Read {
     pub target: Option<Target>,
     pub query: Option<String>,
     pub cursor: Option<String>,
+    /// Of a PDF.
+    pub page: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -155,6 +158,7 @@ impl Turn<'_> {
                     _ if child.any(|child| self.monitor().read(|activity| activity.is_navigating(&child.id))) => {
                         line.node.states.push("loading".into());
                     }
+                    Some(content) if content.pdf => line.node.states.push(pdf::STATE.into()),
                     None if is_frame => line.node.states.push("unreadable".into()),
                     Some(content) if content.extent.below > 0 => line.node.states.push("more-below".into()),
                     _ => {}
@@ -264,22 +268,34 @@ impl Turn<'_> {
         if let Some(cursor) = &read.cursor {
             return self.read_on(cursor).await;
         }
+        if read.page.is_some() {
+            return self.read_pdf(&read).await;
+        }
         let narrowed = read.target.is_some() || read.query.is_some();
         let filter = read.filter.unwrap_or(if narrowed { Filter::All } else { Filter::Viewport });
         if filter == Filter::Viewport && !narrowed {
             let (location, snapshot) = self.look(ReadScope::THOROUGH_VIEWPORT).await?;
+            if snapshot.pdf {
+                return self.read_pdf(&read).await;
+            }
             return Ok(self.whole_view(location, snapshot));
         }
         let prose = filter == Filter::Text;
         let scope = ReadScope { viewport_only: filter == Filter::Viewport, prose, root: None, thorough: !prose };
+        let mut is_frame = false;
         let (location, snapshot) = match &read.target {
             None => self.look(scope).await?,
             Some(target) => {
                 let root = self.resolve(target).await?;
+                is_frame = root.node.role == "iframe";
                 let snapshot = self.collect(&root.frame, ReadScope { root: Some(root.id()), ..scope }).await?;
                 (self.locate().await?, snapshot.ok_or_else(|| crate::read::resolve::went_away(&root))?)
             }
         };
+        if snapshot.pdf || is_frame && snapshot.lines.first().is_some_and(pdf::holds_pdf) {
+            return self.read_pdf(&read).await;
+        }
+        self.mention_pdf_among(&snapshot.lines);
         let mut lines = snapshot.lines;
         let shortened = lines.iter().filter(|line| line.node.is_shortened()).count();
         if let Some(query) = &read.query {

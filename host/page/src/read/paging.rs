@@ -91,6 +91,7 @@ impl Turn<'_> {
             self.page.reading = Some(Reading { id, rest });
         }
         self.call.policy.saw(&location.url, &location.title);
+        self.mention_shown_pdf();
         self.mention_blocks();
         self.mention_copy();
         let receipts = self.take_receipts();

@@ -63,7 +63,7 @@ impl Turn<'_> {
         if snapshot.loading {
             self.say(LOADING);
         } else if snapshot.pdf {
-            self.say("This is a PDF. Only browser_screenshot can show it.");
+            self.say(crate::read::pdf::IN_TAB);
         } else if snapshot.lines.is_empty() {
             self.say("Nothing shows in the viewport.");
         }

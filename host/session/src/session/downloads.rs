@@ -1,9 +1,10 @@
 //! The downloads that a session's tabs have started.
 
-use std::path::Path;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pillion_config::download_dir;
+use pillion_config::{download_dir, expand_tilde};
 use pillion_model::{Code, Result, brief, hide_in_prose, quote, replace_in_address};
 use pillion_wire::DownloadState;
 use tokio::time::{Instant, timeout_at};
@@ -23,6 +24,8 @@ pub(super) struct KnownDownload {
     /// How it ended, as a sentence.
     end: Option<String>,
     has_arrived: bool,
+    /// Where it is kept, if it is a PDF.
+    pdf: Option<PathBuf>,
     /// Whether the agent has heard of its present state.
     told: bool,
 }
@@ -59,20 +62,29 @@ fn plain_name(name: &str) -> String {
     replace_in_address(stem, |_| "hidden".into()) + extension
 }
 
-/// Moves a finished download into `folder`, and says where it is.
-fn keep(folder: &Path, name: Option<String>, saved: &Path) -> String {
+/// Moves a finished download into `folder`, and says where it is. Also gives its new path.
+fn keep(folder: &Path, name: Option<String>, saved: &Path) -> (String, Option<PathBuf>) {
     let name = name.or_else(|| Some(plain_name(&saved.file_name()?.to_string_lossy()))).unwrap_or_default();
     let shown = |path: &Path| quote(&path.to_string_lossy());
     match download_dir::take(folder, &name, saved).and_then(|path| Ok((path.metadata()?.len(), path))) {
-        Ok((bytes, path)) => format!("Downloaded {} ({bytes} bytes).", shown(&path)),
-        Err(why) => format!(
-            "The browser saved {} as {}, and it could not be moved to {} ({why}). The user should check the setting \
+        Ok((bytes, path)) => (format!("Downloaded {} ({bytes} bytes).", shown(&path)), Some(path)),
+        Err(why) => (
+            format!(
+                "The browser saved {} as {}, and it could not be moved to {} ({why}). The user should check the setting \
              download_dir.",
-            brief(&name),
-            shown(saved),
-            shown(folder)
+                brief(&name),
+                shown(saved),
+                shown(folder)
+            ),
+            None,
         ),
     }
+}
+
+fn is_pdf(path: &Path) -> bool {
+    let mut start = Vec::new();
+    _ = std::fs::File::open(path).and_then(|file| file.take(pillion_pdf::HEADER_WITHIN as u64).read_to_end(&mut start));
+    pillion_pdf::header_in(&start).is_some()
 }
 
 impl Session {
@@ -94,7 +106,16 @@ impl Session {
                 let earlier = downloads.last().map_or(0, |last| last.earlier + 1);
                 let name = name.as_deref().map(plain_name);
                 downloads.drain(..downloads.len().saturating_sub(MAX_REMEMBERED - 1));
-                let new = KnownDownload { connection, id, earlier, name, end: None, has_arrived: false, told: false };
+                let new = KnownDownload {
+                    connection,
+                    id,
+                    earlier,
+                    name,
+                    end: None,
+                    has_arrived: false,
+                    pdf: None,
+                    told: false,
+                };
                 downloads.push(new);
             }
             DownloadState::Failed { why } => {
@@ -111,7 +132,12 @@ impl Session {
             DownloadState::Saved { path } => {
                 // A move to another disk is a copy.
                 tokio::task::spawn_blocking(move || {
-                    let end = keep(&self.settings().download_dir, known_name, Path::new(&path));
+                    let (mut end, kept) = keep(&self.settings().download_dir, known_name, Path::new(&path));
+                    let pdf = kept.filter(|kept| is_pdf(kept));
+                    if pdf.is_some() && self.settings().batch.is_none() {
+                        end += "\nTo read this PDF, give browser_read_page its path as download.";
+                    }
+                    self.with_download(&connection, id, |download| download.pdf = pdf);
                     self.end_download(&connection, id, |_| end);
                 });
             }
@@ -138,6 +164,18 @@ impl Session {
 
     pub async fn all_downloads(&self, limit: Instant) -> Vec<String> {
         self.report_downloads(limit, |_| true).await
+    }
+
+    /// The file of one of this session's own downloads, by its path or its name. No other file can be named.
+    pub fn downloaded_pdf(&self, wanted: &str) -> Result<PathBuf> {
+        let path = expand_tilde(wanted.as_ref());
+        let state = self.state();
+        let mut pdfs = state.downloads.iter().rev().filter_map(|download| download.pdf.as_ref());
+        pdfs.find(|pdf| **pdf == path || pdf.file_name() == Some(path.as_os_str())).cloned().ok_or_else(|| {
+            Code::PathBlocked
+                .because(format!("{} is no PDF that you have downloaded in this session.", brief(wanted)))
+                .hint("browser_logs with kind downloads lists your downloads.")
+        })
     }
 
     /// A sentence, if some downloads are no longer remembered.

@@ -6,12 +6,14 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use pillion_config::{download_dir, expand_tilde};
 use pillion_model::{Code, Result, Target, brief, quote, shorten};
-use pillion_page::Turn;
+use pillion_page::{PdfFile, Turn};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::{TargetArg, invalid, trimmed};
 use super::{Action, Tool, Work};
+
+const PDF_IN_FRAME: &str = "A frame holds a PDF: name it as the target to get its text or its file.";
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -68,9 +70,6 @@ impl Tool for Extract {
             );
         }
         let target = TargetArg::optional(self.target)?;
-        if format == Format::Pdf && target.is_some() {
-            return Err(invalid("A PDF is of the whole page.").hint("Leave target out."));
-        }
         Ok(Work::Act(Action::Extract(Extraction { target, format, save_as, folder: PathBuf::new() })))
     }
 }
@@ -95,11 +94,53 @@ impl Extraction {
 
     pub async fn perform(&self, turn: &mut Turn<'_>) -> Result<()> {
         let target = self.target.as_ref();
+        if let Some(file) = turn.pdf_at(target).await? {
+            return self.perform_on_pdf(turn, &file).await;
+        }
+        match self.perform_on_page(turn).await {
+            Err(error) if error.code == Code::TargetNotFound && turn.has_pdf_frame().await? => {
+                Err(error.and(PDF_IN_FRAME))
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn perform_on_pdf(&self, turn: &mut Turn<'_>, file: &PdfFile) -> Result<()> {
+        match (self.format, &self.save_as) {
+            (Format::Pdf, name) => {
+                self.save(turn, name.as_deref().unwrap_or("document"), file.bytes()?)?;
+                turn.say("That is the PDF's original file.");
+                Ok(())
+            }
+            (Format::Markdown, Some(name)) => {
+                let text = turn.extract_pdf(file).await?;
+                self.save(turn, name, text.as_bytes())
+            }
+            (Format::Json | Format::Csv, Some(_)) => Err(invalid("A PDF has no rows to save.")
+                .hint("End save_as in .pdf for the original file, or in .md for its text.")),
+            (_, None) => {
+                let text = turn.extract_pdf(file).await?;
+                turn.show(&text);
+                Ok(())
+            }
+        }
+    }
+
+    async fn perform_on_page(&self, turn: &mut Turn<'_>) -> Result<()> {
+        let target = self.target.as_ref();
         let text = match self.format {
             Format::Json => turn.extract_rows(target).await?.json(),
             Format::Csv => turn.extract_rows(target).await?.csv(),
             Format::Markdown => turn.extract_markdown(target).await?,
+            Format::Pdf if target.is_some() => {
+                return Err(
+                    invalid("A print is of the whole page, and the target holds no PDF.").hint("Leave target out.")
+                );
+            }
             Format::Pdf => {
+                if turn.has_pdf_frame().await? {
+                    turn.say(format!("This is a print of the page. {PDF_IN_FRAME}"));
+                }
                 let (title, base64) = turn.print().await?;
                 let pdf = BASE64_STANDARD.decode(base64).ok().filter(|pdf| !pdf.is_empty());
                 let pdf = pdf

@@ -1,7 +1,8 @@
 //! The tools that look at a page.
 
-use pillion_model::Result;
-use pillion_page::{Filter, Framing, Log, Picture, Read, Report, Turn};
+use pillion_model::{Result, brief};
+use pillion_page::{Filter, Framing, Log, PdfFile, Picture, Read, Report, Turn};
+use pillion_session::Session;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -11,16 +12,23 @@ use super::{SessionCommand, Tool, Work};
 
 pub enum Look {
     Read(Read),
+    /// With the path or the name that the agent gave.
+    ReadDownload(String, Read),
     Screenshot(Framing, bool),
     Logs(Log, Option<String>),
 }
 
 impl Look {
-    pub async fn perform(self, turn: &mut Turn<'_>) -> Result<(Report, Option<Picture>)> {
+    pub async fn perform(self, session: &Session, turn: &mut Turn<'_>) -> Result<(Report, Option<Picture>)> {
         turn.catch_up().await;
         turn.mention_held_writes();
         match self {
             Self::Read(read) => Ok((turn.read(read).await?, None)),
+            Self::ReadDownload(name, read) => {
+                let file = PdfFile::downloaded(&session.downloaded_pdf(&name)?)?;
+                turn.say(format!("Read from the download {}, and not from the tab.", brief(&name)));
+                Ok((turn.read_pdf_file(&file, &read).await?, None))
+            }
             Self::Logs(log, query) => Ok((turn.logs(log, query.as_deref()).await?, None)),
             Self::Screenshot(framing, labels) => {
                 turn.screenshot(&framing, labels).await.map(|(report, picture)| (report, Some(picture)))
@@ -46,16 +54,30 @@ pub struct ReadPage {
     query: Option<String>,
     /// Go on from a reply that was cut
     cursor: Option<String>,
+    /// Of a PDF
+    page: Option<u32>,
+    /// A downloaded PDF's path
+    download: Option<String>,
 }
 
 impl Tool for ReadPage {
     fn into_work(self) -> Result<Work> {
-        Ok(Work::Look(Look::Read(Read {
+        if self.page == Some(0) {
+            return Err(invalid("page counts from 1."));
+        }
+        let read = Read {
             filter: self.filter.map(Into::into),
             target: TargetArg::optional(self.target)?,
             query: phrase("query", self.query)?,
             cursor: phrase("cursor", self.cursor)?,
-        })))
+            page: self.page,
+        };
+        // A cursor goes on with whatever was read last.
+        match phrase("download", self.download)?.filter(|_| read.cursor.is_none()) {
+            Some(_) if read.target.is_some() => Err(invalid("Give either target or download.")),
+            Some(name) => Ok(Work::Look(Look::ReadDownload(name, read))),
+            None => Ok(Work::Look(Look::Read(read))),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::acting::Plan;
 use super::reply::tab_line;
-use super::{Action, ParsedCall, Reply, SessionCommand, ToolState, Work};
+use super::{Action, Look, ParsedCall, Reply, SessionCommand, ToolState, Work};
 
 /// After a long wait, the time to say how the page stands.
 pub(super) const REPORT_TIME: Duration = Duration::from_secs(4);
@@ -118,9 +118,17 @@ impl RunningCall<'_> {
             Work::Status(query) => Ok(query.answer(self.session, self.caller)),
             Work::Session(session_command) => self.session_command(session_command, id).await,
             Work::Look(look) => {
-                let tab = self.session.tab(id)?;
+                let tab = match &look {
+                    // A download outlives its tab, but a reply and its cursor need one.
+                    Look::ReadDownload(name, _) => {
+                        self.session.downloaded_pdf(name)?;
+                        self.session.tab_or_new(id).await?
+                    }
+                    _ => self.session.tab(id)?,
+                };
                 let mut page = self.take_turn(&tab).await?;
-                let (report, picture) = look.perform(&mut page.turn(&self.call(&self.policy(&tab)))).await?;
+                let (report, picture) =
+                    look.perform(self.session, &mut page.turn(&self.call(&self.policy(&tab)))).await?;
                 Ok(self.reply(&tab, report, picture))
             }
             Work::Act(action) => self.act_on(id, Plan::new(vec![action], vec![written]), observation).await,

@@ -37,6 +37,8 @@ fn quiet() -> Vec<(&'static str, Value)> {
         "signon.rememberSignons",
     ];
     let others = [
+        // Else a downloaded PDF also opens in a tab, at its `file:` address.
+        ("browser.download.force_save_internally_handled_attachments", true.into()),
         ("browser.startup.homepage", "about:blank".into()),
         ("browser.startup.homepage_override.mstone", "ignore".into()),
         ("browser.toolbars.bookmarks.visibility", "never".into()),
