@@ -18,7 +18,6 @@ const serve = (site, file, headers = {}, where = {}) =>
   site.route((_, response) => response.writeHead(200, { ...PDF, ...headers }).end(file), where);
 const sized = (file) => ({ "content-length": file.length });
 const read = async (agent, args) => contentOf(await agent.do("read_page", args));
-const openedTab = (reply) => / tab (t\w+) .*Use it by its id/.exec(reply)[1];
 
 onEveryRoute(
   "PDFs",
@@ -137,8 +136,12 @@ onEveryRoute(
         <form method=post action=${pdf.path} target=_blank><button>Form</button></form>`);
       const targets = ['link "Link"', 'button "Script"', 'button "Form"'];
       for (const target of targets) {
-        const tab = openedTab(await agent.do("click", { target }));
+        await agent.do("click", { target });
+        const listed = new RegExp(`^tab (\\w+) .* ${pdf.url}$`, "m");
+        const tab = await until(async () => listed.exec(await agent.do("tabs"))?.[1]);
+        await agent.do("wait", { tab, load_state: "load" });
         const text = await read(agent, { tab });
+        await agent.do("tabs", { action: "close", tab });
         // In the person's browser, a debugger comes too late for the first request of a tab that the page itself opens.
         if (route === "slot" || target.startsWith("link")) assert.equal(text, INVOICE_TEXT);
         else assert.match(text, /Invoice 2041\nCafé for two\n(.*\n)?Total due: 32.00$/);
