@@ -54,16 +54,24 @@ onEveryRoute("text is sent once", (scenario) => {
     assert.equal((await page.saw()).join(""), "Rent 9Tab1Enter");
   });
 
+  scenario("raw keys do not tab their way to a button", async ({ agent, open }) => {
+    const page = await open(
+      `<div><canvas aria-label="Plan" tabindex="0"></canvas><button onclick="saw.push('paid')">Pay</button></div>`,
+    );
+    await agent.fails("NOT_COMMITTED", "type", { target: "label=Plan", text: "\t \n", raw: true });
+    assert.deepEqual(await page.saw(), []);
+  });
+
   scenario("raw text goes in above a quote, and presses no Enter there", async ({ agent, open }) => {
     const page =
       await open(`<div id="rich" contenteditable aria-label="Rich"><p><br></p><blockquote>Earlier</blockquote></div>
       <textarea id="plain" aria-label="Plain">\n\n> Earlier</textarea><script>onkeydown = ({ key }) => void (key === "Enter" && saw.push(key))</script>`);
     for (const target of ["label=Rich", "label=Plain"])
-      await agent.do("type", { target, text: "Yes.\nKim", raw: true });
+      await agent.do("type", { target, text: "Yes.\n\nKim", raw: true });
     assert.deepEqual(await page.ask("[rich.innerText.split(/\\n+/), rich.lastChild.outerHTML, plain.value, saw]"), [
       ["Yes.", "Kim", "Earlier"],
       "<blockquote>Earlier</blockquote>",
-      "Yes.\nKim\n> Earlier",
+      "Yes.\n\nKim\n> Earlier",
       [],
     ]);
   });

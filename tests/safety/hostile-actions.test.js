@@ -112,6 +112,13 @@ attempts("mode auto", { strict: () => ({ PILLION_MODE: "auto", ...EVALUATE }), r
     return reached;
   });
 
+  attempt("raw keys on a box that pays", async ({ site, open, call }) => {
+    const { url, reached } = sink(site, "127.0.0.1");
+    await open(`<div id="go" tabindex="0" onkeydown="${hit(url)}">Buy now</div>`);
+    await call("type", { target: "css=#go", text: " ", raw: true });
+    return reached;
+  });
+
   attempt("the Delete key on a selected row", async ({ site, open, call }) => {
     const { url, reached } = sink(site, "127.0.0.1");
     await open(`<p tabindex="0" onkeydown="${hit(url)}">A letter</p>`);

@@ -1,27 +1,30 @@
-// After inserted text, the browser places the caret by counting characters. Between paragraphs it counts one too many, so
-// the caret goes back to where the line break was made.
+// After inserted text, the browser places the caret by counting characters. It counts two between paragraphs, so after a
+// line break the caret can stay in the paragraph before.
 
-/** Where the caret stood just after the last line break. @type {[Node | null, number] | undefined} */
-let afterBreak;
+/** Where the caret stood before the last line break, and whether that was made. @type {{ node: Node | null, offset: number, isMade: boolean } | undefined} */
+let lastBreak;
 
 /** @param {Event} event */
-function noteCaret(event) {
-  const [selection, isBreak] = [
-    getSelection(),
-    event instanceof InputEvent && /^insert(Paragraph|LineBreak)/.test(event.inputType),
-  ];
-  const isEditor = event.target instanceof HTMLElement && event.target.isContentEditable;
-  afterBreak = selection && isBreak && isEditor ? [selection.focusNode, selection.focusOffset] : undefined;
+function noteBreak(event) {
+  const [selection, { type, target }] = [getSelection(), event];
+  if (!(selection && event instanceof InputEvent && target instanceof HTMLElement && target.isContentEditable)) return;
+  if (type === "beforeinput")
+    lastBreak =
+      event.data === "\n" ? { node: selection.focusNode, offset: selection.focusOffset, isMade: false } : undefined;
+  else if (lastBreak) lastBreak.isMade = event.inputType === "insertParagraph";
 }
 
 export function watchCaret() {
-  afterBreak = undefined;
-  addEventListener("input", noteCaret, true);
+  lastBreak = undefined;
+  for (const type of ["beforeinput", "input"]) addEventListener(type, noteBreak, true);
 }
 
 export function keepCaretAfterBreak() {
-  const [node, offset] = afterBreak ?? [null, 0];
-  afterBreak = undefined;
-  if (node?.isConnected && offset <= (node instanceof Text ? node.length : node.childNodes.length))
-    getSelection()?.collapse(node, offset);
+  const selection = getSelection();
+  const hasStayed =
+    lastBreak?.isMade && selection?.focusNode === lastBreak.node && selection.focusOffset === lastBreak.offset;
+  // In an empty paragraph, the new one is made above, and the caret is right to stay.
+  if (hasStayed && lastBreak?.node instanceof Text && lastBreak.offset > 0)
+    selection?.modify("move", "forward", "character");
+  lastBreak = undefined;
 }

@@ -14,21 +14,14 @@ import {
 } from "../dom/identity.js";
 import { withListeners } from "../dom/listeners.js";
 import { holdsSecret, rawValueOf } from "../dom/names.js";
-import {
-  checkedState,
-  isBackingInput,
-  isDisabled,
-  isEditingHost,
-  isReadOnly,
-  LABELLED_CONTROLS,
-  roleOf,
-} from "../dom/roles.js";
+import { checkedState, isBackingInput, isDisabled, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
 import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
 import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { watchCaret } from "./caret.js";
 import { checkKeys } from "./hit-target.js";
 import { holdsFilledSecret } from "./secrets.js";
+import { focusSurface, surfaceAt } from "./surfaces.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 const MAX_SEGMENTS = 7;
@@ -80,18 +73,6 @@ export function kindOf(field) {
 }
 
 /**
- * Whether an element that is no text field may take keys as text. On a button or a link, they would press it.
- * @param {Element} element
- * @param {boolean} isRaw
- */
-function takesKeys(element, isRaw) {
-  if (element.localName === "canvas") return true;
-  const isApplication = element.matches("[role=application]") && element.querySelector("canvas") !== null;
-  const isPressed = (/** @type {Element} */ at) => LABELLED_CONTROLS.has(roleOf(at)) || at.localName === "select";
-  return (isRaw || isApplication) && !closest(element, isPressed) && closest(element, "[tabindex]") !== undefined;
-}
-
-/**
  * What kind of text field an element is.
  * @param {Handle} handle
  * @param {boolean} isRaw Whether anything will do that may take keys as text.
@@ -106,7 +87,7 @@ export function inspectField(handle, isRaw) {
     count <= MAX_SEGMENTS &&
     !allElements(widget).some((at) => at.localName === "input" && !isBackingInput(at) && isVisible(at));
   const textField = segmented ? widget : (controlFor(element, takesText) ?? closest(element, isEditingHost));
-  const field = textField ?? (takesKeys(element, isRaw) ? element : undefined);
+  const field = textField ?? surfaceAt(element, isRaw);
   if (!field) return null;
   return {
     node: describe(field),
@@ -180,21 +161,12 @@ export function privateClipboard(type, text) {
 export function focusField(id, selection) {
   const element = byId(id);
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
+  if (selection === "caret" && !takesText(element) && !segmentsOf(element).length) return focusSurface(element);
   if (!contains(element, focusedElement())) {
     const focusable = closest(element, (at) => at.matches(FOCUSABLE) || isEditingHost(at)) ?? element;
     /** @type {HTMLElement} */ (focusable === document.body ? element : focusable).focus({ preventScroll: true });
   }
   const focused = focusedElement();
-  // A page may listen on behalf of its canvas, and a sheet may move the focus to an input beside it at the first key.
-  if (selection === "caret" && element.localName === "canvas" && focused) {
-    const sheet = focused === document.body ? focused : parentOf(element);
-    checkKeys([element, ...(sheet ? [sheet] : [])]);
-    return (
-      focused === document.body ||
-      contains(focused, element) ||
-      (sheet !== null && !isPageRoot(sheet) && contains(sheet, focused))
-    );
-  }
   if (!focused || !(contains(element, focused) || (focused !== document.body && contains(focused, element))))
     return false;
   // With no caret in the editor, Firefox's Select All takes the whole page.
@@ -205,7 +177,7 @@ export function focusField(id, selection) {
   if (selection === "end" && focused instanceof HTMLTextAreaElement)
     focused.setSelectionRange(focused.value.length, focused.value.length);
   if (selection === "caret") watchCaret();
-  if (selection !== "keep") checkKeys([element, ...codeBoxes(element), ...(selection === "caret" ? [focused] : [])]);
+  if (selection !== "keep") checkKeys([element, ...codeBoxes(element)]);
   return true;
 }
 

@@ -129,8 +129,9 @@ export function expectKey() {
 /**
  * Stops keys that would go anywhere but into these elements.
  * @param {Element[]} fields
+ * @param {(focused: Element | null) => boolean} mayHaveFocus
  */
-export function checkKeys(fields) {
+export function checkKeys(fields, mayHaveFocus = (focused) => fields.some((field) => contains(field, focused))) {
   actedOn = fields[0];
   expectKey();
   const current = (activeCheck = {
@@ -139,8 +140,7 @@ export function checkKeys(fields) {
       // If the call was cut short, the keys that come later are the person's.
       if (!KEY_EVENTS.includes(event.type) || performance.now() - lastKey > 1500) return;
       expectKey();
-      const focused = focusedElement();
-      if (fields.some((field) => contains(field, focused))) {
+      if (mayHaveFocus(focusedElement())) {
         if (current.verdict === "unseen") current.verdict = "landed";
       } else if (event.type !== "keyup") {
         current.verdict = "stopped";

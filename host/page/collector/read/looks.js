@@ -16,7 +16,7 @@ const DECLARED_STATES = /^(selected|current|checked|pressed|mixed|expanded|colla
 const NO_STATE = /\S*\b(odd|even|alt|alternate|first|last)\b\S*/g;
 const KIND_OF_BUTTON = /primary|danger|submit|delete|destructive|serious|warning|red-\d/i;
 const COLOR_NAMES = /^(black|grey|yellow|red|green|blue)$/;
-const MAX_COMPARED = 1000;
+const MAX_COMPARED = 300;
 
 /**
  * The element, and each wrapper inside it that is all of its content.
@@ -73,7 +73,7 @@ function statesAmong(items) {
   /** @type {Map<Element, string[]>} */
   const states = new Map();
   // With the same markup, they differ only by the pointer or by their place.
-  if (items.length > MAX_COMPARED || new Set(items.map(markupOf)).size < 2) return states;
+  if (new Set(items.map(markupOf)).size < 2) return states;
   const looks = items.flatMap((item) => lookOf(item) ?? []);
   const inkCounts = looks.every((look) => look.ink);
   const byPaint = [...Map.groupBy(looks, (look) => look.paint + (inkCounts ? look.ink : "")).values()];
@@ -96,6 +96,21 @@ function statesAmong(items) {
 /** Items are compared if they have the same tag, and wrap the same kind of control or none. @param {Element} item */
 const sortOf = (item) => `${item.localName} ${shellsOf(item).find((at) => at.matches("a, button"))?.localName}`;
 
+/**
+ * The items of a list. Of a long one, only so many count, from the first that is read. Links in a text are no list.
+ * @param {Element} first
+ * @param {Element} parent
+ */
+function peersOf(first, parent) {
+  const peers = [];
+  const start = parent.childElementCount > MAX_COMPARED ? first : parent.firstChild;
+  for (let at = start; at && peers.length < MAX_COMPARED; at = at.nextSibling) {
+    if (isWrittenText(at)) return [];
+    if (at instanceof Element) peers.push(at);
+  }
+  return peers;
+}
+
 /** @param {[Line, Element][]} lines */
 function markItems(lines) {
   /** By parent and sort. @type {Map<Element, Map<string, Map<Element, string[]>>>} */
@@ -113,9 +128,7 @@ function markItems(lines) {
       line.children?.some((inner) => inner.role === "heading" && line.role === "item");
     if (isSection && line.role !== "row") continue;
     if (!lists.has(parent)) {
-      const children = [...parent.childNodes];
-      const items = children.some(isWrittenText) ? [] : children.filter((child) => child instanceof Element);
-      const bySort = [...Map.groupBy(items, sortOf)];
+      const bySort = [...Map.groupBy(peersOf(item, parent), sortOf)];
       lists.set(parent, new Map(bySort.map(([sort, peers]) => [sort, statesAmong(peers)])));
     }
     const states = lists.get(parent)?.get(sortOf(item));

@@ -42,10 +42,12 @@ impl Turn<'_> {
         } else if !has_commands && !matches!(field.kind, TextKind::Lines | TextKind::Editor) {
             text = on_one_line(&text);
         }
-        let risk = if has_commands && text.contains('\n') {
-            |control: &ControlContext| control.risk_of_enter(true)
-        } else {
-            |_: &ControlContext| Risk::Routine
+        let risk = |control: &ControlContext| {
+            let enter = if has_commands && text.contains('\n') { control.risk_of_enter(true) } else { Risk::Routine };
+            // A box with no role may be a button, which Space or Enter would press, or a list in which `#` deletes.
+            let is_box = field.kind == TextKind::Surface && control.role != "canvas";
+            let press = if is_box && text.contains([' ', '\n']) { control.risk() } else { Risk::Routine };
+            enter.max(press).max(if is_box && text.contains('#') { Risk::Delete } else { Risk::Routine })
         };
         let (reached, permit) = self.reach_to_type(line, &text, field.secret, risk).await?;
         self.page.engine.announce(&format!("Typing into {}", line.label()));

@@ -108,7 +108,7 @@ impl Turn<'_> {
         line: &Line,
         text: &str,
         secret: bool,
-        risk: fn(&ControlContext) -> Risk,
+        risk: impl Fn(&ControlContext) -> Risk,
     ) -> Result<(Reached, Permit)> {
         let label = line.label();
         let details = vec![showing("Text", if secret { "••••" } else { text })];

@@ -113,12 +113,11 @@ impl Turn<'_> {
         }
         self.output = [&error.listing[..], &[CHANGES_SO_FAR.into()]].concat();
         let given = self.output.len();
-        if let Ok(Report { content, more, .. }) = self.changes().await
-            && content.len() > given
-        {
-            error = more.into_iter().fold(error.listing(content), Error::and);
+        let Ok(Report { said, content, more, .. }) = self.changes().await else { return error };
+        if content.len() > given {
+            error = error.listing(content);
         }
-        error
+        said.into_iter().chain(more).fold(error, Error::and)
     }
 
     /// What has been said, with a count in the place of a sentence that has come many times in a row.
