@@ -10,7 +10,7 @@ import { hasFailed, playQuestions, printQuestions } from "./bed/questions.js";
 import { printMisses, printTable, saveEvidence, saveResults } from "./bed/report.js";
 import { fails, verdictOf } from "./bed/score.js";
 
-const APPS = ["django", "gitea", "wordpress", "roundcube", "jupyterlab", "node-red", "actual"];
+const APPS = ["django", "gitea", "wordpress", "roundcube", "jupyterlab", "node-red", "actual", "wagtail", "backlog"];
 
 const { values: options, positionals: named } = parseArgs({
   allowPositionals: true,

@@ -36,6 +36,7 @@ export const press = (key, target) => ["press_key", { key, target }];
 export const select = (target, value) => ["select", { target, values: [value] }];
 export const check = (target, checked = true) => ["check", { target, checked }];
 export const hover = (target) => ["hover", { target }];
+export const drag = (target, to) => ["drag", { target, to }];
 export const accept = (text) => ["dialog", { accept: true, text }];
 export const appears = (target) => ["wait", { target, timeout_ms: 20_000 }];
 export const goes = (target) => ["wait", { target, state: "hidden", timeout_ms: 20_000 }];
