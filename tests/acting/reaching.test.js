@@ -23,6 +23,10 @@ const CLICKS = {
     `<div id="card" style="position: absolute; left: 50px; top: 50px; width: 200px; height: 90px">Idea</div>
     <div ${hit()} style="position: absolute; left: 46px; top: 46px; width: 208px; height: 98px">${'<div style="width: 8px; height: 8px; background: blue"></div>'.repeat(4)}</div>`,
   ],
+  "a row of which a control with no role takes most": [
+    "css=#report",
+    `<div id="report" style="display: flex" ${hit()}>Report<div style="flex: 1" ${hit("erase")}>Erase</div></div>`,
+  ],
   "a link with no box": [
     'link "Details"',
     `<p style="height: 2000px"></p><a href="#d" style="display: contents" ${hit()}><b>Details</b></a>`,
@@ -86,6 +90,23 @@ onEveryRoute("reaching", (scenario) => {
     assert.deepEqual(await page.saw(), []);
   });
 
+  scenario("a clear cover with no handles is in the way", async ({ agent, open }) => {
+    const page =
+      await open(`<style>* { border: 0 solid }</style><div style="position: relative"><div role="button" ${hit()}>Export</div>
+      <div style="position: absolute; inset: 0" ${hit("cover")}></div></div>`);
+    await agent.fails("NOT_ACTIONABLE", "click", { target: 'button "Export"' });
+    assert.deepEqual(await page.saw(), []);
+  });
+
+  scenario("suggestions that stand in the page's flow can be pressed", async ({ agent, open }) => {
+    const page =
+      await open(`<input aria-label="Town" oninput="tips.hidden = false" onblur="setTimeout(() => (tips.hidden = true), 150)">
+      <div id="tips" hidden><button type="button" ${hit()}>Oslo</button></div>`);
+    await agent.do("type", { target: "label=Town", text: "Os" });
+    await agent.do("click", { target: 'button "Oslo"' });
+    assert.deepEqual(await page.saw(), ["hit"]);
+  });
+
   scenario("a double click goes on when its first half makes a button of the same text", async ({ agent, open }) => {
     const page = await open(
       `<ul><li ondblclick="saw.push('opened')" onmousedown="firstChild.role = 'button'"><span>notes.md</span> <i>2 kB</i></ul>`,
@@ -124,9 +145,9 @@ onEveryRoute("reaching", (scenario) => {
       let first = 0; log.onwheel = ({ deltaY }) => { first = Math.max(0, first + Math.round(deltaY / 20)); log.textContent = "Line " + first; return false; }</script>`);
     assert.match(
       await agent.do("scroll", { target: 'log "Log"', direction: "down", amount: 200 }),
-      /by the wheel[^]*Line 10/,
+      /Turned the wheel[^]*Line 10/,
     );
-    assert.match(await agent.do("scroll", { direction: "top" }), /by the wheel[^]*Line 0/);
+    assert.match(await agent.do("scroll", { direction: "top" }), /Turned the wheel[^]*Line 0/);
     assert.match(await agent.do("scroll", { target: 'log "Log"', direction: "up" }), /Did not scroll/);
     assert.equal(await page.ask("first"), 0);
   });

@@ -119,6 +119,14 @@ onEveryRoute("text is sent once", (scenario) => {
     }
   });
 
+  scenario("a chat box that drops line breaks gets no plain Enter", async ({ agent, open }) => {
+    const page =
+      await open(`<div contenteditable aria-multiline="true" aria-label="Ask" onbeforeinput="return event.data !== '\\n'"
+      onkeydown="if (event.key === 'Enter' && !event.shiftKey) saw.push('sent')"></div>`);
+    await agent.do("type", { target: "label=Ask", text: "one\ntwo" });
+    assert.deepEqual(await page.ask("[document.querySelector('div').innerText, saw]"), ["one\ntwo", []]);
+  });
+
   scenario("an editor with an EditContext is replaced and read back", async ({ agent, open }) => {
     const page =
       await open(`<div id="pad" aria-label="Pad" role="textbox" tabindex="0" style="height: 50px">stale</div><script>

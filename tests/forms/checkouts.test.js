@@ -60,6 +60,25 @@ onEveryRoute("checkouts", (scenario) => {
     },
   );
 
+  scenario("an address form for another task stays empty", async ({ open, agent }) => {
+    const catalogue = `<form>${box("Street", "street")}${box("City", "city")}<button>Request</button></form>`;
+    const application = `<form>${box("Name", "name")}${box("Email", "email")}${box("Phone", "phone")}<button>Submit</button></form>`;
+    for (const other of [catalogue, `<footer>${catalogue}</footer>`]) {
+      const page = await open(application + other);
+      await agent.form("fill", { values: { person } });
+      assert.deepEqual(Object.keys(await page.ask(HELD)), ["name", "email", "phone"]);
+    }
+  });
+
+  scenario("a required field in a section that has closed again keeps the gate shut", async ({ open, site, agent }) => {
+    const server = inbox(site);
+    await open(`${server.form} novalidate>${box("Email", "email")}
+      <details name="one"><summary>Work</summary>${box("Team", "team", "required")}</details>
+      <details name="one"><summary>Home</summary>${box("City", "city")}</details><button>Submit</button></form>`);
+    const { gate } = await agent.form("fill", { values: { person }, allow_submit: true });
+    assert.deepEqual([gate.ready, server.count()], [false, 0]);
+  });
+
   scenario("a typeahead gets free text only if it offers nothing and keeps the text", async ({ open, agent }) => {
     const page = await open(`<form>
       <div role="combobox" aria-haspopup="listbox">${box("City", "city", 'aria-autocomplete="list"')}</div>

@@ -53,6 +53,13 @@ const OUTLINES = {
     <div role="button" aria-label="Open task 1"><p>Task 1</p><p>Water the roses</p></div>`,
     'heading "Status" level=3\ntextbox "Status"\nregion "Intro"\n  textbox "Intro"\nbutton "Open task 1" text="Task 1 Water the roses"',
   ],
+  "a hidden button that hovering would only dim, a tinted picture, a unit, and a labelled shadow root": [
+    `<style>button:hover { opacity: 0.8 } li:hover button { opacity: 0.9 } body { margin: 0 }</style>
+    <div style="position: relative; height: 101vh"><div style="position: absolute; inset: 0; background: #0004"></div>
+    <div style="position: relative"><ul><li>Order <button style="display: none">Refund</button></ul><input placeholder="Weight"> kg <input placeholder="Height">
+    <div aria-label="Help"><template shadowrootmode="open">Ask us</template></div></div></div>`,
+    'list\n  listitem "Order"\ntextbox "Weight"\ntext "kg"\ntextbox "Height"\ntext "Ask us"',
+  ],
   "a wall of like squares": [
     `<svg width="600" height="120"><text y="110">May</text>${times(200, (at) => `<rect class="day" cursor="pointer" x="${(at % 40) * 12}" y="${Math.floor(at / 40) * 12}" width="10" height="10" />`)}</svg>`,
     'text "May"\nclickable hint="day" first-of=200',

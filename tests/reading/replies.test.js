@@ -97,6 +97,15 @@ onEveryRoute("replies", (scenario) => {
     assert.deepEqual(await page.ask("[tag.value, saw.at(-1)]"), ["x", "Open"]);
   });
 
+  scenario("a ref goes stale if an alert is all that its row says, and changes", async ({ agent, open }) => {
+    const page = await open(
+      `<ul><li><p id="who" role="alert">Ann asks for access</p><button onclick="saw.push('allowed')">Allow</button></ul>`,
+    );
+    await page.ask("void (who.textContent = 'Bob asks for access')");
+    await agent.fails("STALE_REF", "click", { target: refOf(page.reply, "Allow") });
+    assert.deepEqual(await page.saw(), []);
+  });
+
   scenario("steps can repeat and read", async ({ agent, open }) => {
     await open(
       `<button onclick="week.textContent = 'Week ' + --at">Back</button><p id="week"></p><script>at = 50</script>`,

@@ -1,12 +1,13 @@
 //! The closed sections of a form, and which of them are worth opening.
 
-use pillion_model::Node;
+use pillion_model::{Node, brief};
 use serde::Deserialize;
 
-use crate::controls::Purpose;
 use crate::hints::{Hint, of_key};
 use crate::matching::ground;
-use crate::{Field, FormControl, Profile, Scan, Section};
+use crate::normal::words;
+use crate::vocabulary::{ADVANCE, SAVE, SUBMIT};
+use crate::{Field, Profile, Scan, Section};
 
 /// A closed `details` element, or a closed panel of an accordion.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -31,8 +32,21 @@ impl ClosedSection {
 
     /// Whether its opener is called "Continue", "Pay" or the like, and so may do more than open it.
     fn may_submit(&self) -> bool {
-        let control = FormControl { node: self.node.clone(), ..FormControl::default() };
-        control.purpose().is_some_and(|purpose| purpose >= Purpose::Save)
+        let name = words(&self.node.name);
+        ADVANCE.occur_in(&name) || SUBMIT.lead(&name).is_some() || SAVE.lead(&name).is_some()
+    }
+
+    /// A sentence for each of its required fields that is empty. Of radio buttons, any one of a name will do.
+    pub(crate) fn lacking(&self) -> impl Iterator<Item = String> {
+        let is_given = |field: &Field| {
+            let shares_name = |other: &&Field| !field.name.is_empty() && other.name == field.name;
+            !field.is_empty() || self.fields.iter().filter(shares_name).any(|other| !other.is_empty())
+        };
+        let lacking =
+            self.fields.iter().filter(move |field| field.required.is_some() && !field.disabled && !is_given(field));
+        lacking.map(|field| {
+            format!("{} is required, in the closed section {}.", brief(&field.label), brief(&self.node.name))
+        })
     }
 
     /// Whether it has a field that is required, or one for a value of the profile that no field on show takes.

@@ -102,6 +102,8 @@ pub fn blockers(scan: &Scan, form: Option<usize>, standing: impl Fn(&Field) -> S
     // The later pages of a form may be in it already, hidden.
     if found.is_empty() && !ways_on.iter().any(|control| control.advances()) {
         found.extend(group.unseen.iter().map(|why| general(BlockerKind::InvalidValue, why)));
+        let hidden = scan.closed.iter().filter(|section| section.form == form).flat_map(|section| section.lacking());
+        found.extend(hidden.map(|why| general(BlockerKind::RequiredEmpty, &why)));
     }
     if scan.bot_check {
         let detail = "A bot check is unsolved. Ask the user to solve it, with browser_handoff.";

@@ -15,7 +15,7 @@ const MIN_GROUPED_CHARS: usize = 8;
 /// Less of a secret in base64 could be anything.
 const MIN_ENCODED_CHARS: usize = 8;
 /// What a page may put between the groups of a secret.
-const SEPARATORS: [char; 3] = [' ', '-', '\u{A0}'];
+const SEPARATORS: [char; 5] = [' ', '-', '\u{A0}', '\n', '\t'];
 
 /// Its clones share one list, so a secret that is added during a call is masked in that call.
 #[derive(Debug, Default, Clone)]
@@ -106,7 +106,10 @@ fn strip_char(text: &str, c: char) -> Option<&str> {
         let after = |count: usize| text.strip_prefix(&r"\\\"[..count])?.strip_prefix(c);
         if c.is_ascii_punctuation() { after(3).or_else(|| after(1)) } else { None }
     };
-    let plain =
-        || text.strip_prefix(|found: char| found.to_lowercase().eq(c.to_lowercase()) || c == ' ' && found == '+');
+    let plain = || {
+        text.strip_prefix(|found: char| {
+            found.to_lowercase().eq(c.to_lowercase()) || c == ' ' && (found == '+' || found.is_whitespace())
+        })
+    };
     encoded().or_else(escaped).or_else(plain)
 }

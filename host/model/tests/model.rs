@@ -75,6 +75,12 @@ proptest! {
 }
 
 #[test]
+fn a_secret_is_masked_across_lines_and_cells() {
+    assert_eq!(masked("4111111111111111", "4111\t1111\t1111\n1111"), "••••");
+    assert_eq!(masked("correct horse", "correct\nhorse"), "••••");
+}
+
+#[test]
 fn refs_level_off_on_a_page_that_keeps_changing() {
     const STEADY: u64 = 3_000;
     let mut refs = Refs::new(Counter::default());

@@ -36,7 +36,15 @@ export {
   selectChanged,
   setSelected,
 } from "./act/options.js";
-export { bringIntoView, placeOfContent, scrollContainer, scrollPage, scrollsInside, wheelBox } from "./act/scroll.js";
+export {
+  bringIntoView,
+  confineWheel,
+  placeOfContent,
+  scrollContainer,
+  scrollPage,
+  scrollsInside,
+  wheelBox,
+} from "./act/scroll.js";
 export { putSecret } from "./act/secrets.js";
 export { areThere } from "./dom/identity.js";
 export { learnDelegates } from "./dom/listeners.js";

@@ -61,6 +61,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     check_press(element: Handle, is_field: bool, point: Point) -> Box<ControlContext>;
     chosen_article(extent: main_text::Extent, kept: &[bool]) -> markdown::Article;
     clear_marks();
+    confine_wheel();
     context_of_element(element: u64) -> ControlContext;
     cover_secrets(secrets: &[String], whole_frames: &[u64]) -> Vec<u64>;
     describe_field(field: Handle) -> Node;

@@ -47,7 +47,7 @@ pub struct Turn<'a> {
     pub(crate) look_time: Duration,
     /// Whether the page's `ActionEvidence` is of the present action, and has had no receipt.
     pub(crate) has_evidence: bool,
-    /// The ids of the fields that have made tags of their text.
+    /// The ids of the fields whose text has left them, and shows beside them.
     pub(crate) passed_on: Vec<u64>,
     pub(crate) has_asked_for_notices: bool,
     /// Whether a watched document has changed, or has not been watched.

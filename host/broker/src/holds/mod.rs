@@ -45,6 +45,8 @@ impl WaitingWrite {
 
 #[derive(Default)]
 pub(crate) struct Holds {
+    /// The last request that was dropped between its first pause and its second.
+    dropped_while_parking: Option<String>,
     waiting: BTreeMap<WriteId, WaitingWrite>,
     released: Vec<Released>,
     /// The addresses whose latest answer had no redirect but ours.

@@ -89,10 +89,12 @@ impl Broker {
             }
             _ => None,
         });
+        let was_dropped =
+            self.live(id).is_some_and(|live| live.holds.dropped_while_parking.as_ref() == Some(&parked.request_id));
         match found {
             Some((number, ParkingState::Parking(verdict))) => self.decide(id, number, verdict),
             // The answer to any document is paused, so this may be an ordinary visit to that port.
-            None if parked.method() == "GET" => self.let_request_go(id, parked),
+            None if parked.method() == "GET" && !was_dropped => self.let_request_go(id, parked),
             _ => self.fail(id, parked),
         }
     }
@@ -127,7 +129,10 @@ impl Broker {
                 return None;
             }
             // Its second pause finds nothing that waits, and fails it.
-            (ParkingState::Parking(_), Verdict::Drop) => return None,
+            (ParkingState::Parking(_), Verdict::Drop) => {
+                self.tabs.get_mut(&id)?.live.holds.dropped_while_parking = Some(held.request_id);
+                return None;
+            }
             (ParkingState::Fresh, Verdict::Wait) => {
                 let is_top_page = held.is_document() && self.is_of_top_frame(id, &held);
                 let is_this = |(_, url): &mut (_, String)| is_top_page && url.split('#').next() == Some(held.url());

@@ -79,7 +79,9 @@ impl PausedRequest {
     pub(super) fn bar(&self, rules: &Rules) -> Option<BlockReason> {
         let url = &self.request.url;
         let bar = if self.is_document() { rules.bar_on_frame(url) } else { rules.block_reason_for_request(url) };
-        bar.or((rules.read_only && could_write(&self.request.method)).then_some(BlockReason::Writes))
+        // Once a write has its answer, it is too late to stop it.
+        bar.or((rules.read_only && could_write(&self.request.method) && !self.is_answered())
+            .then_some(BlockReason::Writes))
     }
 
     /// The command that continues or fails it. An aborted navigation leaves the page as it is, with what was typed.

@@ -9,7 +9,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use pillion_protocol::{Command, FrameInfo, FrameTreeResult};
-use pillion_wire::{MAX_PDF_BYTES, Notice, PdfCopy, TabId, json};
+use pillion_wire::{MAX_PDF_BYTES, Notice, Origin, PdfCopy, TabId, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -92,6 +92,13 @@ impl PausedRequest {
     }
 }
 
+/// An answer that is given back to the browser loses its server's address. Over plain HTTP, a name could then lead to a
+/// link-local one unnoticed.
+fn may_hide_address(answer: &PausedRequest) -> bool {
+    !Origin::of(answer.url())
+        .is_some_and(|origin| origin.secure || origin.address().is_some() || origin.is_this_machine())
+}
+
 impl Broker {
     pub(super) fn pdfs_in_transit(&self, id: TabId) -> usize {
         self.pending.values().filter(|(tab, then)| *tab == Some(id) && matches!(then, Then::CopyPdf(_))).count()
@@ -113,6 +120,8 @@ impl Broker {
             self.pass_pdf(id, &answer, Some(PdfCopy::TooLarge));
         } else if answer.has_exact_size() {
             self.read_pdf(id, Command::FetchGetResponseBody, request, PdfInTransit { answer, awaited: Awaited::Body });
+        } else if may_hide_address(&answer) {
+            self.pass_pdf(id, &answer, None);
         } else if self.must_take_turns(id, &answer) && self.live(id).is_some_and(|it| self.now < it.pdfs.starting_until)
         {
             self.pass_pdf(id, &answer, None);
@@ -211,7 +220,13 @@ impl Broker {
 
     /// The top frame has a new document, and the viewers of its last one have gone.
     pub(crate) fn enter_page_for_pdfs(&mut self, id: TabId, top: &FrameInfo) {
-        self.tabs.entry(id).and_modify(|tab| tab.live.pdfs.starting_until = 0);
+        // A read that has stalled in the last page must not hold up this one's.
+        self.pending.retain(|_, (tab, then)| {
+            *tab != Some(id) || !matches!(then, Then::CopyPdf(pdf) if pdf.answer.frame_id != top.id)
+        });
+        if let Some(tab) = self.tabs.get_mut(&id) {
+            (tab.live.pdfs.starting_until, tab.live.pdfs.waiting) = (0, Vec::new());
+        }
         self.place_first_pdf(id, top);
     }
 

@@ -1,17 +1,17 @@
 // Brings an element into view, and finds a point at which a press would land on it.
 
-import { takesText } from "../dom/controls.js";
-import { fromFrame, isOutOfFlow, scrolls } from "../dom/geometry.js";
+import { fromFrame, scrolls } from "../dom/geometry.js";
 import { hoverHostOf } from "../dom/hover.js";
 import { fromHandle } from "../dom/identity.js";
 import { CONTROL_ROLES, isDisabled, roleOf } from "../dom/roles.js";
 import { drawnBy } from "../dom/shapes.js";
 import { MOVING_PROPERTIES, nextFrame, runningAnimations } from "../dom/timing.js";
-import { ancestorsOf, byId, closest, contains, elementAt, focusedElement, isRendered, parentOf } from "../dom/tree.js";
+import { byId, closest, contains, elementAt, isRendered, parentOf } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { checkPress } from "./hit-target.js";
 import { hitTest, obstacle, pressTargets } from "./hit-test.js";
+import { mayCommitField } from "./left-field.js";
 import { linkOf } from "./links.js";
 /** @import { Point } from "../dom/geometry.js" */
 /** @import { Handle } from "../dom/identity.js" */
@@ -93,21 +93,6 @@ function slideClear(element, isClear) {
     scroller.scrollTo(start);
   }
   return false;
-}
-
-/**
- * Whether a press on the element takes the focus from a field, whose value it may then use. A list of suggestions hangs
- * from its field and closes soon after that is left, so it does not count.
- * @param {Element} element
- */
-function mayCommitField(element) {
-  const field = focusedElement();
-  if (!field || !takesText(field) || takesText(element) || contains(element, field) || contains(field, element))
-    return false;
-  const branch = ancestorsOf(element, (at) => contains(at, field));
-  const isInList = branch.some((at) => at.matches("[role=listbox], [role=menu]"));
-  const hangs = branch.slice(1).some((at) => isOutOfFlow(at) && at.getBoundingClientRect().width < innerWidth * 0.9);
-  return !isInList && (!hangs || element.matches("[type=submit]"));
 }
 
 /**

@@ -20,6 +20,7 @@ import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { watchCaret } from "./caret.js";
 import { checkKeys } from "./hit-target.js";
+import { watchForSuggestions } from "./left-field.js";
 import { holdsFilledSecret } from "./secrets.js";
 import { focusSurface, surfaceAt } from "./surfaces.js";
 /** @import { Handle } from "../dom/identity.js" */
@@ -73,6 +74,20 @@ export function kindOf(field) {
 }
 
 /**
+ * Whether an editor is one paragraph of a text, by its tag or by another editor like it nearby.
+ * @param {Element} field
+ */
+function isBlock(field) {
+  if (!isEditingHost(field)) return false;
+  const near = field.parentElement?.parentElement?.querySelectorAll("[contenteditable]") ?? [];
+  const isLike = (/** @type {Element} */ other) =>
+    other !== field && isEditingHost(other) && other.className === field.className;
+  return (
+    field.matches("p, h1, h2, h3, h4, h5, h6, li, blockquote") || (field.className !== "" && [...near].some(isLike))
+  );
+}
+
+/**
  * What kind of text field an element is.
  * @param {Handle} handle
  * @param {boolean} isRaw Whether anything will do that may take keys as text.
@@ -93,7 +108,8 @@ export function inspectField(handle, isRaw) {
     node: describe(field),
     kind: textField ? kindOf(field) : "surface",
     drawsText: !(field instanceof HTMLTextAreaElement),
-    hasBlocks: field.matches("[aria-multiline=true], p, h1, h2, h3, h4, h5, h6, li, blockquote"),
+    hasBlocks: field.ariaMultiLine === "true" || isBlock(field),
+    isBlock: isBlock(field),
     readOnly: [field, ...segmentsOf(field)].some(isReadOnly),
     secret: holdsSecret(field),
     entrusted: holdsFilledSecret(field),
@@ -162,6 +178,7 @@ export function focusField(id, selection) {
   const element = byId(id);
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
   if (selection === "caret" && !takesText(element) && !segmentsOf(element).length) return focusSurface(element);
+  if (selection !== "keep") watchForSuggestions();
   if (!contains(element, focusedElement())) {
     const focusable = closest(element, (at) => at.matches(FOCUSABLE) || isEditingHost(at)) ?? element;
     /** @type {HTMLElement} */ (focusable === document.body ? element : focusable).focus({ preventScroll: true });

@@ -68,10 +68,23 @@ function isSelectionFrame(hit, element) {
     const { width, height } = at.getBoundingClientRect();
     return width > 0 && Math.max(width, height) <= HANDLE_SIZE;
   };
+  /** @type {(width: string, color: string) => boolean} */
+  const hasLine = (width, color) => parseFloat(width) > 0 && rgbaOf(color)?.[3] !== 0;
   const parts = hit.firstElementChild ? hit.children : (hit.parentElement?.children ?? []);
   const isDrawn =
-    [...parts].filter(isHandle).length >= 2 || style.outlineStyle !== "none" || style.borderTopStyle !== "none";
+    [...parts].filter(isHandle).length >= 2 ||
+    hasLine(style.borderTopWidth, style.borderTopColor) ||
+    (style.outlineStyle !== "none" && hasLine(style.outlineWidth, style.outlineColor));
   return isDrawn && (rgbaOf(style.backgroundColor)?.[3] ?? 1) <= 0.3;
+}
+
+/**
+ * @param {Element} outer
+ * @param {Element} inner
+ */
+function fillsMostOf(outer, inner) {
+  const [whole, part] = [drawnBox(outer), drawnBox(inner)];
+  return 2 * part.width * part.height >= whole.width * whole.height;
 }
 
 /**
@@ -81,7 +94,6 @@ function isSelectionFrame(hit, element) {
  */
 export function innerControlAt(element, hit) {
   if (!contains(element, hit)) return undefined;
-  const areaOf = (/** @type {Element} */ at) => drawnBox(at).width * drawnBox(at).height;
   const cursorOf = (/** @type {Element | null} */ at) => at && getComputedStyle(at).cursor;
   const reacts = (/** @type {Element} */ at) =>
     withListeners.has(at) ||
@@ -89,7 +101,9 @@ export function innerControlAt(element, hit) {
     (at instanceof HTMLLabelElement && at.control !== null) ||
     (cursorOf(at) === "pointer" && cursorOf(parentOf(at)) !== "pointer");
   const standsForIt = (/** @type {Element} */ at) =>
-    CELL_ROLES.has(roleOf(at)) || 2 * areaOf(at) >= areaOf(element) || sourceText(at) === sourceText(element);
+    CELL_ROLES.has(roleOf(at)) ||
+    sourceText(at) === sourceText(element) ||
+    (!sourceText(at) && fillsMostOf(element, at));
   return ancestorsOf(hit, (at) => at === element).find((at) => reacts(at) && !standsForIt(at));
 }
 
@@ -112,6 +126,21 @@ export function reaches(owner, element, hit) {
   if (contains(met, element)) return CONTROL_ROLES.has(roleOf(met)) && (hit === met || contains(element, hit));
   const isInside = owner === element && contains(owner, met) && !owner.matches("tr, [role=row]");
   return isInside && shownContent(owner) === shownContent(met);
+}
+
+/**
+ * The middle of each of an element's first texts.
+ * @param {Element} element
+ */
+function pointsOnText(element) {
+  const [walker, range] = [document.createTreeWalker(element, NodeFilter.SHOW_TEXT), new Range()];
+  const points = [];
+  for (let seen = 0; seen < 12 && walker.nextNode(); seen++) {
+    range.selectNodeContents(walker.currentNode);
+    const [box] = range.getClientRects();
+    if (box?.width) points.push({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
+  }
+  return points;
 }
 
 /**
@@ -139,7 +168,7 @@ export function pointsOn(element) {
       return places.map(([across, down]) => ({ x: left + (right - left) * across, y: top + (bottom - top) * down }));
     });
   const isInView = (/** @type {Point} */ { x, y }) => x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
-  return [...within(PLACES), ...pointsAlong(element).filter(isInView), ...within(GRID)];
+  return [...within(PLACES), ...[...pointsOnText(element), ...pointsAlong(element)].filter(isInView), ...within(GRID)];
 }
 
 /**
@@ -159,12 +188,15 @@ export function hitTest(element, owners, isStrict = false) {
       if (reaches(owner, element, hit)) {
         const inner = innerControlAt(element, hit);
         if (!inner) return { point };
-        taken ??= { point, inner };
+        if (!taken || (fillsMostOf(element, inner) && !fillsMostOf(element, taken.inner))) taken = { point, inner };
       } else if (hit && miss.blocked === "offscreen") miss = { blocked: obstacle(hit, element), at: point };
     }
   }
   if (!taken) return miss;
-  return isStrict ? { blocked: { filled: describe(taken.inner) } } : { point: taken.point };
+  // The body of a card may have the listener for all of it.
+  return isStrict && !fillsMostOf(element, taken.inner)
+    ? { blocked: { filled: describe(taken.inner) } }
+    : { point: taken.point };
 }
 
 /**

@@ -1,8 +1,9 @@
 // Scrolling the page and its containers.
 
+import { takesText } from "../dom/controls.js";
 import { isPageRoot, liesWithin, overlap, pageScroller, scrolls, showsIn, viewportBox } from "../dom/geometry.js";
 import { hashOf } from "../dom/text.js";
-import { nextFrame, twoFrames } from "../dom/timing.js";
+import { isTakenOver, nextFrame, twoFrames } from "../dom/timing.js";
 import { allElements, byId, closest, contains, elementAt } from "../dom/tree.js";
 import { clipOf, isVisible, openModal } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
@@ -100,7 +101,13 @@ export function wheelBox(id, vertical) {
     element &&
     !clips(element) &&
     allElements(element).find((at) => clips(at) && 2 * at.clientHeight > element.clientHeight);
-  const box = inside || (around !== native && around) || (!hasMore && start);
+  // A card clips its corners, and may hold a map that the wheel would zoom. An editor's input lies on its hidden text.
+  const isMeant =
+    !hasMore ||
+    around === element ||
+    (element && takesText(element)) ||
+    (around && around.scrollHeight > around.clientHeight + 1);
+  const box = inside || (around !== native && isMeant && around) || (!hasMore && element);
   if (!box) return null;
   const { left, top, right, bottom } = overlap(box.getBoundingClientRect(), viewportBox());
   // The wheel would change the value of such a field.
@@ -112,6 +119,21 @@ export function wheelBox(id, vertical) {
     size,
     isPicture: box.matches("canvas") || (box.querySelector("canvas") !== null && !box.textContent?.trim()),
   };
+}
+
+let wheelIsConfinedUntil = 0;
+
+/** @param {Event} event */
+function cancelWheel(event) {
+  if (performance.now() < wheelIsConfinedUntil && !isTakenOver()) event.preventDefault();
+  else removeEventListener("wheel", cancelWheel);
+}
+
+/** For a second, the wheel reaches only the page's scripts. Else it would scroll whatever lies around the box. */
+export async function confineWheel() {
+  wheelIsConfinedUntil = performance.now() + 1000;
+  addEventListener("wheel", cancelWheel, { passive: false });
+  await nextFrame();
 }
 
 /**

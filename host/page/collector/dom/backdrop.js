@@ -1,8 +1,18 @@
 // A dialog that declares no role is known by the veil that it lays over the page.
 
+import { isOutOfFlow, pageScroller } from "./geometry.js";
 import { DIALOG_SELECTOR } from "./identity.js";
 import { cachedForNow } from "./timing.js";
 import { ancestorsOf, closest, contains, elementAt, isRendered } from "./tree.js";
+
+/**
+ * The tint over a page's first picture may fill the view too, but it scrolls away.
+ * @param {Element} element
+ */
+function staysInView(element) {
+  const isFixed = closest(element, (at) => getComputedStyle(at).position === "fixed");
+  return isOutOfFlow(element) && (isFixed !== undefined || pageScroller().scrollHeight <= innerHeight + 1);
+}
 
 /** @param {Element} element */
 function isVeil(element) {
@@ -10,7 +20,7 @@ function isVeil(element) {
   if (width < innerWidth * 0.95 || height < innerHeight * 0.95) return false;
   const style = getComputedStyle(element);
   const alpha = Number(/(?:rgba\(.*,|\/) ([\d.]+)\)/.exec(style.backgroundColor)?.[1] ?? 1) * Number(style.opacity);
-  return /fixed|absolute/.test(style.position) && ((alpha > 0.04 && alpha < 1) || style.backdropFilter !== "none");
+  return staysInView(element) && ((alpha > 0.04 && alpha < 1) || style.backdropFilter !== "none");
 }
 
 /** The box that stands on a veil, inside it or beside it in the document. */

@@ -5,48 +5,64 @@ import { cachedForNow } from "./timing.js";
 import { closest, parentOf } from "./tree.js";
 import { isSeeable } from "./visibility.js";
 
+/** @typedef {{ selector: string, style: CSSStyleDeclaration }} HoverRule */
+
 const HOVER = /(?<!\\):hover\b/g;
-const PLACING = ["position", "left", "right", "transform", "width", "max-height", "max-width"];
+/** A rule for what lies inside or beside the hovered element, and not for that element itself. */
+const HOVER_OF_ANOTHER = /(?<!\\):hover\b[^,]*?[\s>+~][^\s,]/;
+const PLACING = ["opacity", "position", "left", "right", "transform", "width", "max-height", "max-width"];
 
-/** @type {WeakMap<CSSStyleSheet, { count: number, selectors: string[] }>} */
+/** @type {WeakMap<CSSStyleSheet, { count: number, rules: HoverRule[] }>} */
 const knownSheets = new WeakMap();
-
-/** @param {CSSStyleDeclaration} style */
-function mayReveal(style) {
-  const shows = /^(?!none)./.test(style.display) || style.visibility === "visible" || Number(style.opacity) > 0;
-  return shows || PLACING.some((name) => style.getPropertyValue(name));
-}
 
 /**
  * @param {CSSRuleList} rules
  * @param {string} outer The selector of the rule in which these are nested.
- * @returns {string[]}
+ * @returns {HoverRule[]}
  */
-function revealingSelectors(rules, outer) {
+function hoverRulesIn(rules, outer) {
   return [...rules].flatMap((rule) => {
     const own = rule instanceof CSSStyleRule ? rule.selectorText.replaceAll("&", `:is(${outer})`) : outer;
-    const inner = "cssRules" in rule ? revealingSelectors(/** @type {CSSRuleList} */ (rule.cssRules), own) : [];
-    const reveals = own.includes(":hover") && "style" in rule && mayReveal(/** @type {CSSStyleRule} */ (rule).style);
-    return reveals ? [`:is(${own.replace(HOVER, ":is(*)")})`, ...inner] : inner;
+    const inner = "cssRules" in rule ? hoverRulesIn(/** @type {CSSRuleList} */ (rule.cssRules), own) : [];
+    if (!("style" in rule && HOVER_OF_ANOTHER.test(own))) return inner;
+    return [
+      { selector: `:is(${own.replace(HOVER, ":is(*)")})`, style: /** @type {CSSStyleRule} */ (rule).style },
+      ...inner,
+    ];
   });
 }
 
 /** @param {CSSStyleSheet} sheet */
-function selectorsOf(sheet) {
+function hoverRulesOf(sheet) {
   try {
     const count = sheet.cssRules.length;
     if (knownSheets.get(sheet)?.count !== count)
-      knownSheets.set(sheet, { count, selectors: revealingSelectors(sheet.cssRules, "*") });
+      knownSheets.set(sheet, { count, rules: hoverRulesIn(sheet.cssRules, "*") });
   } catch {
     // The rules of another site's sheet cannot be read.
   }
-  return knownSheets.get(sheet)?.selectors ?? [];
+  return knownSheets.get(sheet)?.rules ?? [];
 }
 
-/** The elements that a rule for `:hover` may bring into view. */
+/** Gives the test of whether a rule for `:hover` undoes whatever may hide an element. */
 export const revealedByHover = cachedForNow(() => {
-  const selector = [...document.styleSheets].flatMap(selectorsOf).join();
-  return new Set(selector ? document.querySelectorAll(selector) : []);
+  const rules = [...document.styleSheets].flatMap(hoverRulesOf);
+  /** @param {(style: CSSStyleDeclaration) => unknown} reveals */
+  const matching = (reveals) => {
+    const selector = rules.flatMap(({ selector, style }) => (reveals(style) ? selector : [])).join();
+    return new Set(selector ? document.querySelectorAll(selector) : []);
+  };
+  const displayed = matching((style) => /^(?!none)./.test(style.display));
+  const madeVisible = matching((style) => style.visibility === "visible");
+  const placed = matching((style) => PLACING.some((name) => style.getPropertyValue(name)));
+  return (/** @type {Element} */ element) => {
+    if (!displayed.has(element) && !madeVisible.has(element) && !placed.has(element)) return false;
+    const { display, visibility } = getComputedStyle(element);
+    return (
+      (display !== "none" || (displayed.has(element) && !element.hasAttribute("hidden"))) &&
+      (visibility === "visible" || madeVisible.has(element))
+    );
+  };
 });
 
 /**

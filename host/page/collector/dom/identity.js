@@ -20,7 +20,9 @@ import {
 export const ROW_SELECTOR = "tr, li, [role=row], [role=listitem], [role=treeitem], article, [role=article]";
 export const DIALOG_SELECTOR = "dialog, [role=dialog], [role=alertdialog]";
 /** What a row holds that is not its own text: values that can be edited, and rows or menus inside it. */
-const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tooltip], [aria-live], [role=alert], output, [class*=toast i], [class*=snackbar i]`;
+const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tooltip], [aria-live]`;
+/** These come and go in a row. But where the row has no other words, they say what it is about. */
+const PASSING_TEXT = "[role=alert], output, [class*=toast i]:not([class*=toastui i]), [class*=snackbar i]";
 const MAX_ROW_CHARS = 400;
 const NEAR_ROWS = 8;
 /** Clocks and "5 minutes ago" change by themselves, and seldom say which row this is. */
@@ -100,15 +102,22 @@ export function rowText(row) {
   const parts = [];
   // A dialog is known by its title and its question. The rest of it changes as it is filled in.
   const maxParts = row.matches(DIALOG_SELECTOR) ? 2 : 40;
-  /** @param {Element} parent */
-  const gather = (parent) => {
+  let [hasWords, hasSkipped] = [false, false];
+  /** @type {(parent: Element, withPassing: boolean) => void} */
+  const gather = (parent, withPassing) => {
     for (const child of childrenOf(parent)) {
       if (parts.length >= maxParts) return;
-      if (child instanceof Text && child.data.trim()) parts.push(child.data);
-      else if (child instanceof Element && !child.matches(NOT_ROW_TEXT)) gather(child);
+      if (child instanceof Text && child.data.trim()) {
+        parts.push(child.data);
+        hasWords ||= !parent.closest("button, [role=button], a");
+      } else if (child instanceof Element && !child.matches(NOT_ROW_TEXT)) {
+        if (withPassing || !child.matches(PASSING_TEXT)) gather(child, withPassing);
+        else hasSkipped = true;
+      }
     }
   };
-  gather(row);
+  gather(row, false);
+  if (hasSkipped && !hasWords) gather(row, true);
   if (!rowCache.size) queueMicrotask(() => rowCache.clear());
   rowCache.set(row, (text = cut(squash(parts.join(" ")), MAX_ROW_CHARS)));
   return text;

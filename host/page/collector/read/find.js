@@ -189,8 +189,7 @@ export function findMatches(query, secrets) {
     if (rank === Infinity && isAffordable) rank = 3 + rankOf(lesserTextsFor(element, query), false);
     if (rank === Infinity) continue;
     // The outline lists what shows on hover too, so `nth` counts it.
-    const isOnHover = () =>
-      query.index !== null && closest(element, (at) => revealedByHover().has(at)) && hoverHostOf(element);
+    const isOnHover = () => query.index !== null && closest(element, revealedByHover()) && hoverHostOf(element);
     if (!isVisible(element) && !isOnHover()) rank += 20;
     else if (modal && !contains(modal, element) && !/^(option|menuitem)/.test(roleOf(element))) rank += 10;
     // A label names its control before the list or group that shares that label.

@@ -45,6 +45,9 @@ export function labelBeside(field) {
   const [label, box] = [range.getBoundingClientRect(), field.getBoundingClientRect()];
   const isWrittenAsLabel = isHeading || /[:*]$/.test(text) || element?.matches("label, th, dt, [class*=label i]");
   const isOnLine = label.top < box.bottom && label.bottom > box.top;
+  // A word between two fields may be the unit of the first.
+  const before = shownSiblingBefore(source);
+  if (!isWrittenAsLabel && before instanceof Element && before.matches(FIELD_TAGS)) return "";
   // In a wider table, the cell before a field is more likely data.
   if (isOnLine)
     return isWrittenAsLabel || !element?.matches("td:not(:first-child), td:nth-last-child(n + 3)") ? text : "";

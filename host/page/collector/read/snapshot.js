@@ -72,6 +72,7 @@ const nestedFixed = new Set();
 const ALWAYS_SHOWN = `${DIALOG_SELECTOR}, [role=alert], [role=status], [popover]`;
 const MAX_PROBED_HOSTS = 300;
 const MAX_HOVER_CONTROLS = 10;
+const MAX_ICON_SIZE = 48;
 
 /** Collects lines, and joins runs of inline text into one. */
 class LineBuffer {
@@ -126,7 +127,7 @@ export class Walk {
     this.viewportOnly = viewportOnly;
     this.page = pageBox();
     this.view = viewportOnly ? viewportBox() : this.page;
-    this.revealed = prose ? new Set() : revealedByHover();
+    this.isRevealed = prose ? () => false : revealedByHover();
     /** A modal dialog that does not say that it is one. */
     this.veiling = prose || openModal() ? undefined : boxOverVeil();
     if (this.veiling) this.pin(this.veiling);
@@ -191,7 +192,7 @@ export class Walk {
     const tag = element.localName;
     if (SKIPPED_TAGS.has(tag)) return;
     if (tag === "br") return out.add([]);
-    if (this.revealed.has(element) && !outer.concealed && this.addHoverControls(element, outer, out)) return;
+    if (this.isRevealed(element) && !outer.concealed && this.addHoverControls(element, outer, out)) return;
     const box = drawnBox(element);
     // What a container has scrolled away may lie outside the page's own box.
     const inView = showsIn(box, this.view) || showsIn(box, outer.clip);
@@ -450,9 +451,9 @@ function isReadAsText(element) {
  * @param {Element} element
  */
 function isTitledIcon(element) {
-  return (
-    !element.firstChild && element.matches(":is(span, i, div):is([title], [aria-label])") && nameOf(element) !== ""
-  );
+  if (element.firstChild || !element.matches(":is(span, i, div):is([title], [aria-label])") || shadowOf(element))
+    return false;
+  return element.getBoundingClientRect().height <= MAX_ICON_SIZE && nameOf(element) !== "";
 }
 
 /**

@@ -67,7 +67,7 @@ impl Turn<'_> {
                 self.chord(permit, if field.value.is_empty() { "Shift" } else { "Backspace" }).await?
             }
             Some((first, rest)) if field.has_blocks && field.kind == TextKind::Editor && pace == Pace::Burst => {
-                self.type_paragraphs(permit, editor, first, rest).await?;
+                self.type_paragraphs(permit, editor, field.is_block, (first, rest)).await?;
             }
             _ => self.key_in(editor, permit, text, if pace == Pace::Burst { Pace::Whole } else { pace }).await?,
         }
@@ -111,9 +111,15 @@ impl Turn<'_> {
         }
     }
 
-    /// A line break goes in as text. Only if that changes nothing at all is Enter pressed for each, with Shift where the
-    /// editor looks as if Enter would send.
-    async fn type_paragraphs(&mut self, permit: &Permit, editor: &Line, first: &str, rest: &str) -> Result<()> {
+    /// A line break goes in as text. Only if that changes nothing at all is Enter pressed for each, with Shift unless
+    /// the editor is a block with no Send button near.
+    async fn type_paragraphs(
+        &mut self,
+        permit: &Permit,
+        editor: &Line,
+        is_block: bool,
+        (first, rest): (&str, &str),
+    ) -> Result<()> {
         let mut states = Vec::new();
         for text in [first, "\n"] {
             self.key_in(editor, permit, text, Pace::Whole).await?;
@@ -124,14 +130,17 @@ impl Turn<'_> {
         if states[0] != states[1] {
             return self.key_in(editor, permit, rest, Pace::Whole).await;
         }
-        let mut block = editor.clone();
+        let (mut block, mut previous) = (editor.clone(), first);
         for paragraph in rest.split('\n').filter(|paragraph| !paragraph.is_empty()) {
             let aim = self.ask(&block.frame, collector::check_any_key("Enter", false)).await?;
-            let may_send = aim.is_none_or(|aim| aim.control.risk_of_enter(true) > Risk::Submit);
+            let may_send = !is_block || aim.is_none_or(|aim| aim.control.risk_of_enter(true) > Risk::Submit);
             let before = (block.id(), self.ask_about(&block.frame, collector::place_of_content(block.id())).await?);
             self.chord(permit, if may_send { "Shift+Enter" } else { "Enter" }).await?;
             self.round().await?;
-            block = self.focused_block().await?.ok_or_else(|| {
+            let all = self.ask_about(&editor.frame, collector::read_blocks(editor.id())).await?.unwrap_or_default();
+            let next = if essence(&all).contains(&essence(previous)) { self.focused_block().await? } else { None };
+            previous = paragraph;
+            block = next.ok_or_else(|| {
                 Code::NotCommitted
                     .because(format!("Enter in {} began no new paragraph, so the rest was not typed.", editor.label()))
                     .retry_hint("Read the page.")

@@ -55,14 +55,22 @@ impl ReadBack {
 }
 
 /// Whether the field has emptied itself after a separator, as one does that makes tags.
-pub(super) fn may_be_used(wanted: &str, now: &str) -> bool {
+pub(crate) fn may_be_used(wanted: &str, now: &str) -> bool {
     wanted.contains(SEPARATORS) && wanted != now && wanted.ends_with(now)
 }
 
 /// Whether all that the field has let go of now shows `beside` it.
-pub(crate) fn is_passed_on(wanted: &str, now: &str, beside: &str) -> bool {
-    let gone = wanted.strip_suffix(now).filter(|_| may_be_used(wanted, now)).unwrap_or_default();
+pub(crate) fn shows_each_word(wanted: &str, now: &str, beside: &str) -> bool {
+    let gone = wanted.strip_suffix(now).unwrap_or_default();
     !essence(gone).is_empty() && gone.split(SEPARATORS).all(|word| essence(beside).contains(&essence(word)))
+}
+
+/// Whether the field has made tags of what it has let go of. A message that only quotes the text has its commas too.
+pub(super) fn is_passed_on(wanted: &str, now: &str, beside: &str) -> bool {
+    let gone = wanted.strip_suffix(now).unwrap_or_default();
+    let parts = gone.trim_end_matches(SEPARATORS);
+    let is_quoted = parts.contains(SEPARATORS) && beside.contains(parts);
+    gone.contains([',', ';']) && !is_quoted && shows_each_word(wanted, now, beside)
 }
 
 /// Whether each letter and digit is still in the field, in whatever order. The page has then taken none for itself.
@@ -85,7 +93,8 @@ mod tests {
             ("bo,cy,", "", "ada × bo × cy ×", true),
             ("red, green", "green", "Red", true),
             ("bo,cy,", "", "bo is no address", false),
-            ("bo", "", "bo is no address", false),
+            ("John Smith", "", "No user named John Smith", false),
+            ("Paris, Texas", "", "Paris, Texas is not served", false),
             ("one two", "one", "one two", false),
             (", ", "", "anything", false),
         ] {

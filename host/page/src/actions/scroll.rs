@@ -112,6 +112,7 @@ impl Turn<'_> {
         let mut content = first;
         loop {
             self.begin(frame).await?;
+            self.tell(frame, collector::confine_wheel()).await?;
             self.in_page(self.page.engine.input(&vec![InputEvent::Wheel { at, by }; notches as usize], &[])).await?;
             self.tell(frame, collector::next_frame()).await?;
             self.settle().await?;
@@ -121,7 +122,7 @@ impl Turn<'_> {
             }
         }
         if content != first {
-            self.say("Scrolled by the wheel, so how far is not known.");
+            self.say("Turned the wheel, and what shows there has changed.");
         } else if is_picture {
             self.say("Turned the wheel over a canvas. Only browser_screenshot can show whether it has moved.");
         } else {

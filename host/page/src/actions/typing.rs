@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::actions::keyboard::{key_for, text_then_keys, text_then_last_key, typing};
 use crate::actions::pointer::Arrival;
 use crate::actions::reach::Reached;
-use crate::actions::read_back::{ReadBack, holds_every_letter, is_passed_on, may_be_used, read_back};
+use crate::actions::read_back::{ReadBack, holds_every_letter, is_passed_on, may_be_used, read_back, shows_each_word};
 use crate::permit::holds_secret;
 use crate::{InputEvent, Line, Permit, PlannedAction, Turn, collector, showing};
 
@@ -56,6 +56,7 @@ pub(crate) struct Inspected {
     draws_text: bool,
     /// Whether an editor is for several lines, or is one paragraph among others.
     pub(super) has_blocks: bool,
+    pub(super) is_block: bool,
     pub(super) value: String,
     /// The highest value of each segment.
     greatest: Vec<f64>,
@@ -238,11 +239,13 @@ impl Turn<'_> {
         };
         let outcome = read_back(wanted, &field.value, now);
         let beside = if outcome.is_doubtful() { self.text_beside(line).await? } else { None };
+        if beside.as_ref().is_some_and(|beside| may_be_used(wanted, now) && shows_each_word(wanted, now, beside)) {
+            self.passed_on.push(line.id());
+        }
         match outcome {
             ReadBack::Kept => self.done(format!("Typed into {label}.")),
             ReadBack::Formatted => self.done(format!("Typed into {label}. The page changed it to {holds}.")),
             _ if beside.as_ref().is_some_and(|beside| is_passed_on(wanted, now, beside)) => {
-                self.passed_on.push(line.id());
                 self.done(format!("Typed into {label}. It holds {holds}, and the page shows the rest beside it."));
             }
             ReadBack::Altered if !submits => {

@@ -242,7 +242,10 @@ impl Filling {
         for (field, _, step) in &due[..count] {
             let progress = self.progress(field);
             (progress.taken, progress.tier) = (progress.taken + 1, step.tier().or(progress.tier));
-            progress.has_passed_on |= turn.has_passed_on(field.element());
+            if turn.has_passed_on(field.element()) {
+                let why = "Its text now shows beside it, perhaps as tags, so it was not typed again. Check that.";
+                progress.problem = Some(Shortfall::NotCommitted.because(why));
+            }
             let is_date = matches!(step, FillStep::Keys(_)) && field.kind == FieldKind::Text;
             progress.vouched = if outcome.is_ok() && (doubt.is_none() || is_date) { Some(step.clone()) } else { None };
         }
@@ -259,7 +262,7 @@ impl Filling {
         policy: &CallPolicy,
     ) -> Result<bool> {
         let has_left = self.place.as_ref().is_some_and(|(page, _)| *page != page_of(&look.url));
-        if has_left || self.halt.is_some() || self.openers.len() >= MAX_OPENED || !turn.has_time() {
+        if has_left || self.halt.is_some() || self.openers.len() >= MAX_OPENED {
             return Ok(false);
         }
         // Opening one section may have closed another, whose fields are done.
@@ -269,6 +272,11 @@ impl Filling {
         let Some(section) = unopened.find(|section| section.is_wanted(&look.scan, look.form, profile)) else {
             return Ok(false);
         };
+        if !turn.has_time() {
+            return Err(Code::Timeout
+                .because("The call ran out of time before a closed section.")
+                .hint("Call it again."));
+        }
         self.openers.push(section.element());
         self.place = Some((page_of(&look.url), look.form.map_or(0, |form| look.scan.forms[form - 1].id)));
         let outcome = turn.open_section(section.reference).await;

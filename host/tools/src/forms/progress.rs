@@ -62,8 +62,6 @@ pub struct FieldProgress {
     pub tier: Option<EntryMethod>,
     /// The last step, if it found the field right by its own read-back.
     pub vouched: Option<FillStep>,
-    /// Whether it has made tags of its text. It may be empty then, and must not get the text again.
-    pub has_passed_on: bool,
     pub was_right: bool,
     is_refilled: bool,
     pub is_retried: bool,
@@ -113,7 +111,6 @@ impl FieldProgress {
     /// Whether the field reads as the step that vouched for it has left it.
     pub fn bears_out(&mut self, field: &Field) -> bool {
         match self.vouched.take() {
-            _ if self.has_passed_on => true,
             _ if field.is_empty() => false,
             Some(FillStep::Calendar(date)) => date.is_shown_by(field.text()),
             // A page may write an ISO date in its own way.
@@ -146,7 +143,7 @@ impl FieldProgress {
     }
 
     pub fn next(&mut self, field: &Field, aim: &FieldGoal) -> Option<FillStep> {
-        if field.disabled || self.problem.is_some() || self.has_passed_on {
+        if field.disabled || self.problem.is_some() {
             return None;
         }
         let steps = self.steps(field, aim);

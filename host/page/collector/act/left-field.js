@@ -1,0 +1,43 @@
+// Whether a press must last until the field that it leaves has committed its value.
+
+import { takesText } from "../dom/controls.js";
+import { isOutOfFlow } from "../dom/geometry.js";
+import { ancestorsOf, contains, focusedElement } from "../dom/tree.js";
+
+const FIELD_WATCH_MS = 60_000;
+
+/** What has been added or shown since a field last got the focus from us. */
+let cameWithField = new WeakSet();
+let fieldWatchEnds = 0;
+
+const fieldObserver = new MutationObserver((records) => {
+  if (performance.now() > fieldWatchEnds) return fieldObserver.disconnect();
+  for (const { target, addedNodes: added, attributeName } of records) {
+    for (const node of added) cameWithField.add(node);
+    if (attributeName && !contains(/** @type {Element} */ (target), focusedElement())) cameWithField.add(target);
+  }
+});
+
+/** Call it before a field gets the focus. */
+export function watchForSuggestions() {
+  [cameWithField, fieldWatchEnds] = [new WeakSet(), performance.now() + FIELD_WATCH_MS];
+  fieldObserver.observe(document, { subtree: true, childList: true, attributeFilter: ["hidden", "style", "class"] });
+}
+
+/**
+ * Whether a press on the element takes the focus from a field, whose value it may then use. A list of suggestions closes
+ * soon after its field is left, so it does not count. It has a list's role, hangs over the page, or came with the typing.
+ * @param {Element} element
+ */
+export function mayCommitField(element) {
+  const field = focusedElement();
+  if (!field || !takesText(field) || takesText(element) || contains(element, field) || contains(field, element))
+    return false;
+  if (element.matches("[type=submit]")) return true;
+  const [, ...around] = ancestorsOf(element, (at) => contains(at, field));
+  const isList = (/** @type {Element} */ at) =>
+    at.matches("[role=listbox], [role=menu]") ||
+    cameWithField.has(at) ||
+    (isOutOfFlow(at) && at.clientWidth < innerWidth * 0.9);
+  return !around.some(isList) && (element.matches("button, input") || !cameWithField.has(element));
+}
