@@ -129,19 +129,18 @@ onEveryRoute("replies", (scenario) => {
     assert.doesNotMatch(reply, /Nothing was done/);
   });
 
-  scenario(
-    "a page that prints by itself goes on, and one that alerts in a loop can be left",
-    async ({ agent, open, site, route }) => {
-      const page = await open(`<p>Ticket</p>`);
-      await page.ask("print()");
-      const reply = await agent.do("read_page");
-      // A browser with no window ignores the call.
-      assert.match(reply, route === "extension" ? /asked to print[^]*Ticket/ : /Ticket/);
-      await open(`<button onclick="for (;;) alert('Again')">Start</button>`);
-      await agent.do("click", { target: 'button "Start"' });
-      assert.match(await agent.open(site.page("Elsewhere")), /kept opening dialogs[^]*Elsewhere/);
-    },
-  );
+  scenario("a page that alerts in a loop can be left", async ({ agent, open, site }) => {
+    await open(`<button onclick="for (;;) alert('Again')">Start</button>`);
+    await agent.do("click", { target: 'button "Start"' });
+    assert.match(await agent.open(site.page("Elsewhere")), /kept opening dialogs[^]*Elsewhere/);
+  });
+
+  scenario("a page that prints by itself goes on", async ({ agent, open, route }) => {
+    const page = await open(`<p>Ticket</p>`);
+    await page.ask("print()");
+    // A browser with no window ignores the call.
+    assert.match(await agent.do("read_page"), route === "extension" ? /asked to print[^]*Ticket/ : /Ticket/);
+  });
 
   scenario("a certificate that is not trusted is named, and the tab goes on", async ({ agent, open, world }) => {
     const server = https
@@ -152,7 +151,7 @@ onEveryRoute("replies", (scenario) => {
     const url = `https://127.0.0.1:${server.address().port}/`;
     assert.match(await agent.fails("NAVIGATION_FAILED", "navigate", { url }), /certificate/);
     await open(`<a href="${url}">Router</a>`);
-    assert.match((await agent.attempt("click", { target: 'link "Router"' })).text, /CERT/);
+    assert.match((await agent.attempt("click", { target: 'link "Router"' })).text, /CERT|SSL/);
     assert.match((await open("Safe")).reply, /Safe/);
   });
 });

@@ -97,7 +97,9 @@ export function generatedText(element, pseudo) {
   const content = style.content;
   if (content === "none" || content === "normal" || style.display === "none") return "";
   if (style.visibility === "hidden" && getComputedStyle(element).visibility !== "hidden") return "";
-  const alternative = content.split(/ \/ (?=")/).at(-1) ?? "";
+  // Firefox leaves `attr()` as it was written.
+  const resolved = content.replace(/attr\(([\w-]+)\)/g, (_, name) => JSON.stringify(element.getAttribute(name) ?? ""));
+  const alternative = resolved.split(/ \/ (?=")/).at(-1) ?? "";
   const strings = alternative.replace(/url\("[^"]*"\)/g, "").match(/"(?:[^"\\]|\\.)*"/g) ?? [];
   const text = strings.map((string) => string.slice(1, -1).replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1")).join("");
   return style.display === "inline" ? text : ` ${text} `;
