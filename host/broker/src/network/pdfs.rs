@@ -120,9 +120,8 @@ impl Broker {
             self.pass_pdf(id, &answer, Some(PdfCopy::TooLarge));
         } else if answer.has_exact_size() {
             self.read_pdf(id, Command::FetchGetResponseBody, request, PdfInTransit { answer, awaited: Awaited::Body });
-        } else if may_hide_address(&answer) {
-            self.pass_pdf(id, &answer, None);
-        } else if self.must_take_turns(id, &answer) && self.live(id).is_some_and(|it| self.now < it.pdfs.starting_until)
+        } else if may_hide_address(&answer)
+            || self.must_take_turns(id, &answer) && self.live(id).is_some_and(|it| self.now < it.pdfs.starting_until)
         {
             self.pass_pdf(id, &answer, None);
         } else {
