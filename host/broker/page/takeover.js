@@ -84,6 +84,10 @@ export function startTakeover(report, listen, { agentTwist, heedsInput, signalNa
   let isLastInputAgents = true;
   /** Whether a key of the person's is about to put its character in. */
   let isPersonsCharacter = false;
+  /** Whether the agent's button is down, or was when the person took over. */
+  let isAgentsPressOpen = false;
+  /** What the person has last pressed. @type {EventTarget | undefined} */
+  let personsTarget;
 
   const isTaken = () => holder !== "agent" || showsSignal(top ?? window, signalName);
   const isChanging = () => holder !== "person" && isTaken();
@@ -110,12 +114,20 @@ export function startTakeover(report, listen, { agentTwist, heedsInput, signalNa
     listen(type, (event) => {
       if (!event.isTrusted) return;
       isLastInputAgents = event.twist === agentTwist;
+      if (type === "pointerdown" && !isLastInputAgents) personsTarget = event.composedPath()[0];
+      if (/down|up/.test(type) && isLastInputAgents && !isTaken()) isAgentsPressOpen = type === "pointerdown";
       // To cancel it would also take the mouse events of the person's own press away.
       if (isLastInputAgents && isTaken()) event.stopImmediatePropagation();
     });
   }
   for (const type of MOUSE_EVENTS)
     listen(type, (event) => event.isTrusted && isLastInputAgents && isTaken() && swallow(event));
+  // A press of the one and a release of the other would make a click that neither has meant.
+  listen("click", (event) => {
+    if (!event.isTrusted || !event.detail || !isAgentsPressOpen) return;
+    isAgentsPressOpen = false;
+    if (isTaken() && event.composedPath()[0] !== personsTarget) swallow(event);
+  });
 
   for (const type of /** @type {const} */ (["keydown", "keypress", "keyup"])) {
     listen(type, (event) => {
