@@ -148,7 +148,7 @@ test("with no expect, a row that the site turns down is rejected, and runs again
 
   await desk.run();
   assert.deepEqual(desk.names(), ["n1", "n2", "n3"]);
-  await desk.prepare(rows.replace("taken", "fresh"), steps).run(["--accept-changes"]);
+  await desk.prepare(rows.replace("taken", "fresh"), steps).run();
   assert.deepEqual([desk.statuses(), desk.names().slice(3)], [["done", "done", "rejected"], ["n2"]]);
 });
 

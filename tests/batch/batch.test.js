@@ -59,9 +59,13 @@ test("an agent does a task once, and the batch repeats it for each row", async (
     { at: "2", note: '{{size}} "a" >> nth=1 {{kept}}', pin: "s3cret-pin", size: '["S"]' },
     { at: "1", note: "007 {{kept}}", pin: "s3cret-pin", size: "M", news: "on" },
   ]);
+  const cells = [
+    { PERSON: "Cy", Note: '{{size}} "a" >> nth=1', Size: '["S"]', News: "no" },
+    { PERSON: `O'Hara "Bo"`, Note: "007", Size: "M", News: "Yes" },
+  ];
   assert.deepEqual(desk.results(), [
-    { row: 1, status: "done", error: null, outputs: { number: "No. 2" }, line: 3, version: 1 },
-    { row: 2, status: "done", error: null, outputs: { number: "No. 3" }, line: 5, version: 1 },
+    { row: 1, status: "done", error: null, outputs: { number: "No. 2" }, line: 3, cells: cells[0], version: 1 },
+    { row: 2, status: "done", error: null, outputs: { number: "No. 3" }, line: 5, cells: cells[1], version: 1 },
   ]);
 });
 
@@ -167,6 +171,9 @@ test("a dry run lets nothing out, and the mode stops a real run early", async (t
   );
   assert.match(desk.results()[0].error, /^Dry run: stopped at step 4, since it would submit/);
   assert.match(desk.results()[1].error, /^Dry run: stopped at step 2, since POST .* was blocked/);
+  assert.match(dry.said, /The dry run passed: 3 rows/);
+  assert.match(desk.read("out.jsonl.html"), /The dry run passed[^]*<b>3<\/b>passed/);
+  assert.doesNotMatch(dry.said + desk.read("out.jsonl.html"), /0 done|<b>0</);
   assert.match(dry.said, /Give the real run --mode auto/);
 
   desk.extra = () => "";
@@ -180,7 +187,7 @@ test("a dry run lets nothing out, and the mode stops a real run early", async (t
   assert.ok(Date.now() - started >= 2000, "three rows came sooner than the rate allows");
   assert.equal(
     desk.read("two.CSV"),
-    "row,status,error,outputs,line\r\n2,done,,{},3\r\n15,done,,{},16\r\n28,done,,{},29\r\n",
+    "row,status,error,outputs,line,name,code\r\n2,done,,{},3,n2,002\r\n15,done,,{},16,n15,0015\r\n28,done,,{},29,n28,0028\r\n",
   );
   assert.match((await desk.run(["--dry-run"])).said, /holds the results of a real run/);
 });
@@ -205,6 +212,8 @@ test("a wrong flow, column or option is named before any browser starts, and not
     [[open, step("click", { target: "button" }, { comit: true })], /unknown field `comit`/],
     [desk.steps.slice(1), /Step 1 must be browser_navigate/],
     [desk.steps, /count from 1/, ["--shard", "0/2"]],
+    [desk.steps, /--rows names row 3, and the last row is 2/, ["--rows", "1-3"]],
+    [desk.steps, /like 7=done/, ["--settle", "1=maybe"]],
     [desk.steps, /Slot 3 has no logins.*slots open 3/, ["--from-slot", "3"]],
     [desk.steps, /rows.csv: It is an input/, ["--out", "rows.csv"]],
     [JSON.parse(JSON.stringify(desk.steps).replace(/\{(\{\w+\})\}/g, "$1")), /uses no column/],

@@ -61,7 +61,7 @@ test("the recipe of a night's batch", async (t) => {
     return stdout + stderr;
   };
 
-  assert.match(await run("--dry-run"), /2 skipped/);
+  assert.match(await run("--dry-run"), /dry run passed: 2 rows/);
   assert.deepEqual(added.requests(), []);
   assert.match(await run("--rate"), /2 rows: 2 done, 0 failed/);
   const names = added.requests().map(({ body }) => new URLSearchParams(body).get("name"));

@@ -5,17 +5,23 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use pillion_config::{Home, Settings, Usage};
-use pillion_rows::{ReadOptions, Row};
+use pillion_rows::{LeftOut, ReadOptions, Row, Table, Values};
 use pillion_tools::flow::{self, Flow, Task};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::BatchOptions;
+use super::results::Files;
+use super::{BatchOptions, journal};
+
+const INCLUDE_ADVICE: &str = "If a row that looks like a total or a note is data, name its number with --include.";
 
 pub struct BatchInput {
     pub flow: Flow,
+    /// Those that the flow uses.
     pub columns: Vec<String>,
-    rows: Vec<Row>,
+    pub table: Table,
+    /// What the person should know of the rows before any runs.
+    pub remarks: Vec<String>,
     /// Whether the flow saves anything of its pages, and so may be meant to submit nothing.
     pub collects: bool,
     /// Whether a step is marked `commit`.
@@ -43,6 +49,42 @@ fn load(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Usage> {
     Ok(bytes)
 }
 
+fn read_rows(options: &BatchOptions, columns: &[String]) -> Result<Table, Usage> {
+    // pillion 0.2.0 sent all numbers as shown, and a batch that it began goes on so.
+    let values_so_far = journal::is_of_first_format(&Files::journal_of(&options.out)).then_some(Values::Shown);
+    let request = ReadOptions {
+        columns,
+        sheet: options.sheet.as_deref(),
+        encoding: options.encoding.as_deref(),
+        hidden: options.hidden,
+        values: options.values.or(values_so_far),
+        include: &options.include.as_ref().map(|list| list.ranges().to_vec()).unwrap_or_default(),
+    };
+    let bytes = load(&options.rows, pillion_rows::MAX_BYTES)?;
+    let table = pillion_rows::read(&bytes, &request).map_err(|why| wrong(&options.rows, why))?;
+    for (option, list) in [("--rows", &options.chosen), ("--include", &options.include)] {
+        if let Some(last) = list.as_ref().map(|list| list.last()).filter(|&last| last > table.rows.len()) {
+            let count = table.rows.len();
+            let why =
+                format!("{option} names row {last}, and the last row is {count}. Rows count from 1, below the header.");
+            return Err(wrong(&options.rows, why));
+        }
+    }
+    if !table.data().any(|(row, _)| options.chooses(row)) {
+        let why = format!("No row is left to run. {}", remarks_on(&table).join(" "));
+        return Err(wrong(&options.rows, why));
+    }
+    Ok(table)
+}
+
+fn remarks_on(table: &Table) -> Vec<String> {
+    let mut remarks = table.remarks();
+    if table.rows.iter().any(|row| row.left_out.is_some_and(|kind| kind != LeftOut::Hidden)) {
+        remarks.push(INCLUDE_ADVICE.into());
+    }
+    remarks
+}
+
 impl BatchInput {
     pub fn read(home: &Home, options: &BatchOptions, settings: &Settings) -> Result<Self, Usage> {
         let flow = Flow::parse(&load(&options.flow, flow::MAX_BYTES)?).map_err(|why| wrong(&options.flow, why))?;
@@ -54,25 +96,30 @@ impl BatchInput {
         if let Some(path) = [&options.flow, &options.rows].into_iter().find(is_out) {
             return Err(wrong(path, "It is an input, and cannot be --out too. Name a new file for the results."));
         }
-        let request =
-            ReadOptions { columns: &columns, sheet: options.sheet.as_deref(), encoding: options.encoding.as_deref() };
-        let rows = pillion_rows::read(&load(&options.rows, pillion_rows::MAX_BYTES)?, &request);
-        let rows = rows.map_err(|why| wrong(&options.rows, why))?;
-        if columns.is_empty() && rows.len() > 1 && tasks.iter().any(Task::might_commit) {
+        let table = read_rows(options, &columns)?;
+        if columns.is_empty() && table.data().count() > 1 && tasks.iter().any(Task::might_commit) {
             let why = "It uses no column, so every row would do the same. Write {{column}}, in double braces, where a cell goes.";
             return Err(wrong(&options.flow, why));
         }
         let collects = tasks.iter().any(Task::collects);
-        Ok(Self { flow, columns, rows, collects, has_marks: tasks.iter().any(|task| task.commit) })
+        Ok(Self {
+            flow,
+            columns,
+            remarks: remarks_on(&table),
+            table,
+            collects,
+            has_marks: tasks.iter().any(|task| task.commit),
+        })
     }
 
+    /// The number of the last row. Rows that are left out have numbers too.
     pub fn count(&self) -> usize {
-        self.rows.len()
+        self.table.rows.len()
     }
 
     /// From 1.
     pub fn row(&self, number: usize) -> &Row {
-        &self.rows[number - 1]
+        &self.table.rows[number - 1]
     }
 
     /// Of the cells that the flow uses, whatever order it uses them in.
@@ -83,7 +130,16 @@ impl BatchInput {
         digest(&cells)
     }
 
-    pub fn digest_of_rows(&self) -> String {
-        (1..=self.count()).fold(String::new(), |so_far, number| digest(&(so_far, self.digest_of_row(number))))
+    /// Of all rows, where `digest_of` gives each row's.
+    pub fn digest_of_rows_by(&self, digest_of: impl Fn(usize) -> String) -> String {
+        (1..=self.count()).fold(String::new(), |so_far, number| digest(&(so_far, digest_of(number))))
+    }
+
+    /// A row's part in the digest of all rows. A total changes with any row that is corrected, so its cells have none.
+    pub fn part_in_digest(&self, number: usize) -> String {
+        match self.row(number).left_out {
+            None | Some(LeftOut::Hidden) => self.digest_of_row(number),
+            Some(_) => String::new(),
+        }
     }
 }

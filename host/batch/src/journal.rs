@@ -2,8 +2,9 @@
 //! and the report are made from it.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fs::{File, TryLockError};
-use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use serde_json::{Map, Value};
 
 use super::options::Shard;
 
-/// Version 2 has the status `rejected`, and no entry for typing that sent nothing. Version 1 reads as it is.
+/// Version 2 has the status `rejected`, the entry `settled`, and no entry for typing that sent nothing. Version 1 reads as it is.
 const FORMAT: u32 = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +67,13 @@ pub enum JournalEntry {
         #[serde(flatten)]
         outcome: RowResult,
     },
+    /// The person has decided an uncertain row.
+    Settled {
+        row: usize,
+        cells: String,
+        #[serde(flatten)]
+        outcome: RowResult,
+    },
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -84,6 +92,8 @@ pub struct Journal {
     file: Arc<File>,
     /// By row, from 1. The outputs stay on disk.
     states: RefCell<Vec<RowState>>,
+    /// The state that the person last gave to each row that they have settled.
+    settled: RefCell<HashMap<usize, RowState>>,
 }
 
 impl Status {
@@ -100,7 +110,20 @@ impl RunHead {
     }
 }
 
+/// Whether the journal at `path` is that of a real run which pillion 0.2.0 began.
+pub fn is_of_first_format(path: &Path) -> bool {
+    const MAX_HEAD_BYTES: u64 = 1_000;
+    let Ok(file) = File::open(path) else { return false };
+    let line = BufReader::new(file.take(MAX_HEAD_BYTES)).lines().next().and_then(Result::ok).unwrap_or_default();
+    matches!(serde_json::from_str(&line), Ok(JournalEntry::Run(RunHead { version: 1, dry_run: false, .. })))
+}
+
 impl RowState {
+    /// `None` for a row that has no result.
+    pub fn status(self) -> Option<Status> {
+        if let Self::Ended(status, _) = self { Some(status) } else { None }
+    }
+
     pub fn may_be_submitted(self) -> bool {
         matches!(self, Self::Exposed(_) | Self::Ended(Status::Done | Status::Uncertain, _))
     }
@@ -120,7 +143,7 @@ impl Journal {
         }
         // A new file outlives a power cut only once its folder is synced.
         _ = path.parent().map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));
-        Ok(Self { path: path.into(), file: Arc::new(file), states: RefCell::default() })
+        Ok(Self { path: path.into(), file: Arc::new(file), states: RefCell::default(), settled: RefCell::default() })
     }
 
     /// Reads what earlier runs have written, shows `visit` each entry, and returns the latest head.
@@ -136,9 +159,10 @@ impl Journal {
             }
             let entry = serde_json::from_slice(&line).ok().filter(|entry| match entry {
                 JournalEntry::Run(_) => true,
-                JournalEntry::Before { row, .. } | JournalEntry::After { row, .. } | JournalEntry::End { row, .. } => {
-                    head.is_some() && (1..=pillion_rows::MAX_ROWS).contains(row)
-                }
+                JournalEntry::Before { row, .. }
+                | JournalEntry::After { row, .. }
+                | JournalEntry::End { row, .. }
+                | JournalEntry::Settled { row, .. } => head.is_some() && (1..=pillion_rows::MAX_ROWS).contains(row),
             });
             let entry = entry.with_context(|| {
                 format!(
@@ -181,6 +205,11 @@ impl Journal {
                 (row, RowState::Exposed(step))
             }
             JournalEntry::End { row, ref outcome, .. } => (row, RowState::Ended(outcome.status, at)),
+            JournalEntry::Settled { row, ref outcome, .. } => {
+                let state = RowState::Ended(outcome.status, at);
+                self.settled.borrow_mut().insert(row, state);
+                (row, state)
+            }
         };
         let mut states = self.states.borrow_mut();
         let length = states.len().max(row + 1);
@@ -190,6 +219,16 @@ impl Journal {
 
     pub fn state(&self, row: usize) -> RowState {
         self.states.borrow().get(row).copied().unwrap_or_default()
+    }
+
+    /// What the person last settled the row as. It may have run again since.
+    pub fn settled_as(&self, row: usize) -> Option<Status> {
+        self.settled.borrow().get(&row).and_then(|state| state.status())
+    }
+
+    /// Whether the row's present status is the person's word.
+    pub fn stands_as_settled(&self, row: usize) -> bool {
+        self.settled.borrow().get(&row) == Some(&self.state(row))
     }
 
     /// The entry outlives this process, but not yet a power cut.
@@ -231,7 +270,10 @@ impl Journal {
         let (mut reader, mut line) = (BufReader::with_capacity(512, &*self.file), String::new());
         reader.seek(SeekFrom::Start(at))?;
         reader.read_line(&mut line)?;
-        Ok(if let JournalEntry::End { outcome, .. } = serde_json::from_str(&line)? { Some(outcome) } else { None })
+        match serde_json::from_str(&line)? {
+            JournalEntry::End { outcome, .. } | JournalEntry::Settled { outcome, .. } => Ok(Some(outcome)),
+            _ => Ok(None),
+        }
     }
 }
 

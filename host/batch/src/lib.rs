@@ -1,34 +1,43 @@
 //! `pillion batch`: a flow, once for each row, with a true account of every row and none submitted twice.
 //!
 //! [`run`] reads the `BatchInput`, and starts a `Worker` for each slot. A worker takes rows from the `Queue` and makes a `RowRun` of
-//! each. The `Journal` is the one record of what happened, and the results and the report are made from it.
+//! each. The `Journal` is the one record of what happened, and the results and the report are made from it. `account` tells the
+//! person and other processes how the batch stands.
 
+mod account;
+mod formats;
 mod input;
 mod journal;
 mod options;
+mod own_columns;
 mod progress;
 mod queue;
 mod report;
 mod results;
 mod resume;
 mod row;
+mod row_list;
+mod settle;
 mod worker;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use futures_util::future::join_all;
-use indicatif::HumanDuration;
-use pillion_config::{Home, Settings, termination};
-use pillion_model::{Code, Mode};
+use pillion_config::{Home, Settings, Usage, termination};
+use pillion_model::Code;
 use pillion_session::Session;
 
+use self::account::Account;
+use self::formats::{Format, MAX_SHEET_COLUMNS};
 use self::input::BatchInput;
 use self::journal::{Journal, RowResult, RowState, Status};
 pub use self::options::BatchOptions;
+use self::own_columns::OwnColumns;
 use self::progress::ProgressLine;
 use self::queue::Queue;
+use self::report::Stage;
 use self::results::Files;
 use self::worker::Worker;
 
@@ -42,10 +51,12 @@ struct Batch {
     options: BatchOptions,
     settings: Settings,
     input: BatchInput,
+    own_columns: OwnColumns,
     files: Files,
     journal: Journal,
     queue: Queue,
     progress: ProgressLine,
+    account: Account,
     refused: Cell<usize>,
     bad_streak: Cell<usize>,
     /// The steps whose typing has been seen to make the page write.
@@ -55,9 +66,18 @@ struct Batch {
 }
 
 impl Batch {
-    /// Those of this shard.
+    /// A row that an earlier run may have submitted stays in the account, even if it is hidden now.
+    fn is_left_out(&self, row: usize) -> bool {
+        self.input.row(row).left_out.is_some() && !self.journal.state(row).may_be_submitted()
+    }
+
+    /// Those of this shard, whether or not `--rows` chooses them.
     fn rows(&self) -> impl Iterator<Item = usize> {
-        (1..=self.input.count()).filter(|&row| self.options.shard.has(row))
+        (1..=self.input.count()).filter(|&row| self.options.shard.has(row) && !self.is_left_out(row))
+    }
+
+    fn rows_left_out(&self) -> impl Iterator<Item = usize> {
+        (1..=self.input.count()).filter(|&row| self.options.shard.has(row) && self.is_left_out(row))
     }
 
     /// The rows that are running still finish.
@@ -69,7 +89,7 @@ impl Batch {
     fn conclude(&self, row: usize, outcome: &RowResult) {
         self.add_result(row, outcome);
         self.progress.add(row, outcome);
-        self.queue.finish();
+        self.queue.finish(row);
         let is_bad = matches!(outcome.status, Status::Uncertain | Status::Rejected);
         self.bad_streak.update(|streak| if is_bad { streak + 1 } else { 0 });
         if self.bad_streak.get() >= MAX_BAD_STREAK && self.queue.unfinished() > 0 {
@@ -110,6 +130,7 @@ impl Batch {
             failures = join_all(sessions.iter().map(serve)) => failures.into_iter().flatten().collect(),
             () = interrupts => Vec::new(),
             () = self.progress.show() => Vec::new(),
+            () = self.keep_account() => Vec::new(),
         };
         join_all(sessions.iter().map(|session| session.close())).await;
         self.progress.finish();
@@ -121,44 +142,10 @@ impl Batch {
         }
     }
 
-    fn sum_up(&self, real_mode: Mode) -> anyhow::Result<()> {
-        let count = |status| self.rows_with(status).len();
-        let mut listed = Vec::new();
-        for status in Status::ALL.map(Some).into_iter().chain([None]) {
-            if count(status) > 0 || !matches!(status, None | Some(Status::Rejected)) {
-                listed.push(format!("{} {}", count(status), report::name(status)));
-            }
-        }
-        let (all, ran, time) = (self.rows().count(), self.progress.ended(), self.progress.elapsed());
-        println!("{all} rows: {}.", listed.join(", "));
-        if ran > 0 {
-            let rate = progress::rate(ran as f64 / time.as_secs_f64());
-            println!("This run took {ran} of them in {}, {rate}.", HumanDuration(time));
-        }
-        let (rehearsed, gravest) = self.progress.rehearsed();
-        if self.options.dry_run {
-            println!(
-                "It was a dry run. {rehearsed} rows got as far as their first consequential step, and count as skipped."
-            );
-            if real_mode.asks(gravest) {
-                let (real, needed) = (real_mode.name(), Mode::unattended_for(gravest).name());
-                println!("Mode {real} would refuse to {}. Give the real run --mode {needed}.", gravest.verb());
-            }
-        }
-        println!("Results: {}\nReport:  {}", self.files.results.display(), self.files.report().display());
-        if let Some(why) = self.stop.take() {
-            bail!("{why} With the same --out, the next run goes on from here.");
-        }
-        let mut advice = String::new();
-        if count(Some(Status::Uncertain)) > 0 {
-            advice += " Look the uncertain ones up on the site: they run again only with --retry-uncertain.";
-        }
-        if count(Some(Status::Rejected)) > 0 {
-            advice += " The rejected ones run again once they are corrected, or with --retry-rejected.";
-        }
-        let left = all - count(Some(Status::Done)) - rehearsed;
-        ensure!(left == 0, "{left} of the rows did not succeed. The report says why.{advice}");
-        Ok(())
+    /// Writes the report even if the results cannot be written, as when a spreadsheet has them open.
+    fn write_last_files(&self) -> anyhow::Result<()> {
+        resume::settle_cut_off(&self.journal, &self.files, &self.input)?;
+        self.write_results(self.rows()).and(self.write_report(Stage::Ended))
     }
 }
 
@@ -169,7 +156,8 @@ fn pending(journal: &Journal, input: &BatchInput, options: &BatchOptions, change
         RowState::Ended(Status::Rejected, _) => options.retry_rejected || changed.contains(&row),
         state => !state.may_be_submitted(),
     };
-    let mut rows: Vec<_> = (1..=input.count()).filter(|&row| options.shard.has(row)).filter(is_due).collect();
+    let is_meant = |&row: &usize| options.shard.has(row) && options.chooses(row);
+    let mut rows: Vec<_> = input.table.data().map(|(row, _)| row).filter(is_meant).filter(is_due).collect();
     rows.sort_by_key(|&row| journal.state(row) != RowState::Untouched);
     rows
 }
@@ -177,22 +165,45 @@ fn pending(journal: &Journal, input: &BatchInput, options: &BatchOptions, change
 pub async fn run(home: Home, options: BatchOptions) -> anyhow::Result<()> {
     let (settings, real_mode) = options.settings(&home)?;
     let input = BatchInput::read(&home, &options, &settings)?;
+    let own_columns = OwnColumns::new(&input.table.columns);
+    ensure!(
+        Format::of(&options.out) != Some(Format::Xlsx) || own_columns.header().len() <= MAX_SHEET_COLUMNS,
+        Usage(format!("The results need more than the {MAX_SHEET_COLUMNS} columns of a workbook. End --out in .csv."))
+    );
     let files = Files::new(&options.out)?;
     let journal = Journal::open(&files.journal())?;
     let resumed = resume::take_up(&journal, &files, &input, &options).await?;
     let rows = pending(&journal, &input, &options, resumed.as_ref().unwrap_or(&HashSet::new()));
+    for remark in &input.remarks {
+        eprintln!("Note: {remark}");
+    }
     if resumed.is_some() {
         eprintln!("Resuming from {}, with {} rows to run.", journal.path.display(), rows.len());
     }
     let due: HashSet<_> = rows.iter().copied().collect();
     let (progress, queue) = (ProgressLine::new(rows.len()), Queue::new(rows));
-    let (refused, bad_streak, writing_steps, stop) = Default::default();
-    let batch =
-        Batch { options, settings, input, files, journal, queue, progress, refused, bad_streak, writing_steps, stop };
+    let (account, refused, bad_streak, writing_steps, stop) = Default::default();
+    let batch = Batch {
+        options,
+        settings,
+        input,
+        own_columns,
+        files,
+        journal,
+        queue,
+        progress,
+        account,
+        refused,
+        bad_streak,
+        writing_steps,
+        stop,
+    };
+    batch.write_report(Stage::Running)?;
     batch.write_results(batch.rows().filter(move |row| !due.contains(row)))?;
+    batch.begin_record(&home);
     batch.work(&home).await;
-    resume::settle_cut_off(&batch.journal, &batch.files, &batch.input)?;
-    batch.write_results(batch.rows())?;
-    batch.write_report()?;
+    let written = batch.write_last_files();
+    batch.close_account(written.as_ref().err());
+    written?;
     batch.sum_up(real_mode)
 }

@@ -9,15 +9,20 @@ use clap::{Args, value_parser};
 use pillion_browser::Folder;
 use pillion_config::{BatchSettings, Display, Endpoint, Home, Settings, Usage, Via};
 use pillion_model::Mode;
+use pillion_rows::{Hidden, Values};
 use serde::{Deserialize, Serialize};
+
+use super::row_list::RowList;
+use super::settle::Settlement;
 
 #[derive(Args)]
 pub struct BatchOptions {
     /// The steps, as JSON. An agent gets them from browser_logs with kind flow
     pub flow: PathBuf,
-    /// CSV, TSV, JSON Lines or xlsx, with a column for each {{column}} of the flow
+    /// CSV, TSV, JSON Lines, xlsx or ods, with a column for each {{column}} of the flow
+    #[arg(value_name = "ROWS")]
     pub rows: PathBuf,
-    /// The results: CSV if it ends in .csv, else JSON Lines. The journal and the report go beside it
+    /// The results: CSV if it ends in .csv, a workbook if in .xlsx, else JSON Lines. The journal and the report go beside it
     #[arg(long, value_name = "FILE")]
     pub out: PathBuf,
     /// How many browsers work at once
@@ -32,6 +37,9 @@ pub struct BatchOptions {
     /// Run only every Nth row, from row I on
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     pub shard: Shard,
+    /// Run only these rows, such as 1,5-9
+    #[arg(long = "rows", value_name = "LIST")]
+    pub chosen: Option<RowList>,
     /// Stop each row before its first consequential step, and block every request that could write
     #[arg(long)]
     pub dry_run: bool,
@@ -47,12 +55,24 @@ pub struct BatchOptions {
     /// Run the rejected rows again, though they have not been corrected
     #[arg(long)]
     pub retry_rejected: bool,
-    /// Resume though the flow has changed, or rows that were not submitted have
+    /// Decide an uncertain row that you have looked up: 7=done, or 7=failed to run it again. May be repeated
+    #[arg(long, value_name = "ROW=STATUS", value_delimiter = ',')]
+    pub settle: Vec<Settlement>,
+    /// Resume though the flow has changed, or rows that have not run yet have
     #[arg(long)]
     pub accept_changes: bool,
-    /// The sheet of an xlsx file, if several have the columns
+    /// The sheet of a workbook, if several have the columns
     #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
+    /// Whether to skip or run the rows that a workbook hides, as with a filter
+    #[arg(long, value_name = "skip|run", value_parser = parse_hidden)]
+    pub hidden: Option<Hidden>,
+    /// Whether to send a workbook's numbers as their formats show them, or as they are stored
+    #[arg(long, value_name = "shown|stored", value_parser = parse_values)]
+    pub values: Option<Values>,
+    /// Take these rows as data, though they look like totals or notes
+    #[arg(long, value_name = "LIST")]
+    pub include: Option<RowList>,
     /// Of a text file that is neither UTF-8 nor UTF-16, such as windows-1252
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<String>,
@@ -89,6 +109,22 @@ fn parse_mode(text: &str) -> Result<Mode, &'static str> {
     mode.ok_or("use manual, supervised, auto or full-auto")
 }
 
+fn parse_hidden(text: &str) -> Result<Hidden, &'static str> {
+    match text.to_lowercase().as_str() {
+        "skip" => Ok(Hidden::Skip),
+        "run" => Ok(Hidden::Run),
+        _ => Err("use skip or run"),
+    }
+}
+
+fn parse_values(text: &str) -> Result<Values, &'static str> {
+    match text.to_lowercase().as_str() {
+        "shown" => Ok(Values::Shown),
+        "stored" => Ok(Values::Stored),
+        _ => Err("use shown or stored"),
+    }
+}
+
 /// The time between two rows.
 fn parse_rate(text: &str) -> Result<Duration, &'static str> {
     let gap = text.split_once('/').and_then(|(count, unit)| {
@@ -105,6 +141,11 @@ fn parse_rate(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl BatchOptions {
+    /// Whether `--rows` lets this row run.
+    pub fn chooses(&self, row: usize) -> bool {
+        self.chosen.as_ref().is_none_or(|list| list.has(row))
+    }
+
     /// Returns the mode of a real run too, since a dry run uses another to find its consequential steps.
     pub fn settings(&self, home: &Home) -> anyhow::Result<(Settings, Mode)> {
         let mut settings = Settings::load(home)?;

@@ -12,21 +12,28 @@ use super::journal::{RowResult, Status};
 const LINE_GAP: Duration = Duration::from_secs(10);
 /// The report has the others.
 const MAX_SHOWN_ERRORS: usize = 20;
+/// The rows of a dry run mostly stop alike.
+const MAX_SHOWN_PASSES: usize = 3;
 
 pub struct ProgressLine {
     bar: ProgressBar,
     notes: RefCell<HashSet<String>>,
     /// Of this run alone, by status.
     counts: RefCell<[usize; Status::ALL.len()]>,
-    /// How many rows of a dry run have gone as far as they may, and the gravest step that one stopped at.
-    rehearsed: Cell<(usize, Risk)>,
+    /// The rows of a dry run that have gone as far as they may.
+    rehearsed: RefCell<HashSet<usize>>,
+    /// The gravest step that one of them stopped at.
+    gravest: Cell<Risk>,
+    /// Why no row runs for now.
+    waiting: RefCell<Option<String>>,
 }
 
 impl ProgressLine {
     pub fn new(rows: usize) -> Self {
         let bar = ProgressBar::new(rows as u64);
         bar.set_style(ProgressStyle::with_template("{bar:16} {wide_msg}").unwrap_or(ProgressStyle::default_bar()));
-        Self { bar, notes: RefCell::default(), counts: RefCell::default(), rehearsed: (0, Risk::None).into() }
+        let (notes, counts, rehearsed, waiting) = Default::default();
+        Self { bar, notes, counts, rehearsed, gravest: Risk::None.into(), waiting }
     }
 
     pub fn say(&self, text: &str) {
@@ -52,12 +59,23 @@ impl ProgressLine {
         self.bar.elapsed()
     }
 
-    pub fn note_rehearsal(&self, risk: Risk) {
-        self.rehearsed.update(|(count, gravest)| (count + 1, gravest.max(risk)));
+    pub fn note_rehearsal(&self, row: usize, risk: Risk) {
+        self.rehearsed.borrow_mut().insert(row);
+        self.gravest.update(|gravest| gravest.max(risk));
     }
 
+    /// How many rows of a dry run have gone as far as they may, and the gravest step that one stopped at.
     pub fn rehearsed(&self) -> (usize, Risk) {
-        self.rehearsed.get()
+        (self.rehearsed.borrow().len(), self.gravest.get())
+    }
+
+    pub fn is_rehearsed(&self, row: usize) -> bool {
+        self.rehearsed.borrow().contains(&row)
+    }
+
+    pub fn set_waiting(&self, reason: Option<String>) {
+        self.say(&reason.as_ref().map_or("Going on.".into(), |reason| format!("Waiting: {reason}")));
+        self.waiting.replace(reason);
     }
 
     pub fn add(&self, row: usize, outcome: &RowResult) {
@@ -65,7 +83,12 @@ impl ProgressLine {
         self.bar.inc(1);
         self.publish();
         let Some(error) = &outcome.error else { return };
-        if self.ended() - self.count(Status::Done) > MAX_SHOWN_ERRORS {
+        let (passed, _) = self.rehearsed();
+        if self.is_rehearsed(row) {
+            if passed <= MAX_SHOWN_PASSES {
+                self.say(&format!("Row {row} passed. {}", shorten(&legible(error), 300)));
+            }
+        } else if self.ended().saturating_sub(self.count(Status::Done) + passed) > MAX_SHOWN_ERRORS {
             self.note_once(&format!(
                 "only the first {MAX_SHOWN_ERRORS} errors are shown here. The results have them all."
             ));
@@ -96,8 +119,14 @@ impl ProgressLine {
             if done > 0 {
                 line += &format!(", {}, {} left", rate(self.bar.per_sec()), HumanDuration(self.bar.eta()));
             }
-            for status in Status::ALL.into_iter().filter(|&status| status != Status::Done && self.count(status) > 0) {
-                line += &format!(", {} {}", self.count(status), status.name());
+            for status in Status::ALL.into_iter().filter(|&status| status != Status::Done) {
+                let passed = if status == Status::Skipped { self.rehearsed().0 } else { 0 };
+                if self.count(status) > passed {
+                    line += &format!(", {} {}", self.count(status) - passed, status.name());
+                }
+            }
+            if let Some(reason) = &*self.waiting.borrow() {
+                line = format!("{done}/{all} rows, waiting: {reason}");
             }
             if self.bar.is_hidden() && self.elapsed() >= next_line {
                 next_line = self.elapsed() + LINE_GAP;

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, VecDeque};
+use std::collections::{BTreeSet, BinaryHeap, HashMap, VecDeque};
 use std::time::Duration;
 
 use tokio::sync::Notify;
@@ -24,6 +24,8 @@ struct Schedule {
     fresh: VecDeque<usize>,
     later: BinaryHeap<Reverse<(Instant, QueuedRow)>>,
     unfinished: usize,
+    /// The rows that workers have taken.
+    running: BTreeSet<usize>,
     /// When each site may next be visited.
     turns: HashMap<String, Instant>,
 }
@@ -43,6 +45,10 @@ impl Queue {
 
     pub fn unfinished(&self) -> usize {
         self.state.borrow().unfinished
+    }
+
+    pub fn running(&self) -> Vec<usize> {
+        self.state.borrow().running.iter().copied().collect()
     }
 
     /// The caller must [finish](Self::finish) the job or [put it back](Self::put_back).
@@ -65,16 +71,20 @@ impl Queue {
                 }
             }
         };
-        self.closed.run_until_cancelled(wait).await?
+        let job = self.closed.run_until_cancelled(wait).await??;
+        self.state.borrow_mut().running.insert(job.row);
+        Some(job)
     }
 
     pub fn put_back(&self, job: QueuedRow, pause: Duration) {
+        self.state.borrow_mut().running.remove(&job.row);
         self.state.borrow_mut().later.push(Reverse((Instant::now() + pause, job)));
         self.changed.notify_waiters();
     }
 
-    pub fn finish(&self) {
+    pub fn finish(&self, row: usize) {
         let mut state = self.state.borrow_mut();
+        state.running.remove(&row);
         state.unfinished -= 1;
         if state.unfinished == 0 {
             self.closed.cancel();

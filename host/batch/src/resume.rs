@@ -1,6 +1,6 @@
 //! Taking up a journal: noticing what has changed, and settling the rows that a crash has cut off.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{bail, ensure};
 use pillion_config::Usage;
@@ -10,40 +10,98 @@ use super::BatchOptions;
 use super::input::{BatchInput, digest};
 use super::journal::{Journal, JournalEntry, RowResult, RowState, RunHead, Status};
 use super::results::Files;
+use super::settle::{self, Settlement};
 
-fn check_changes(earlier: &RunHead, now: &RunHead, options: &BatchOptions, moved: Option<usize>) -> anyhow::Result<()> {
-    let refuse = |why: String| bail!(Usage(format!("{why} Nothing was run.")));
-    let out = options.out.display();
-    if now.dry_run {
-        return refuse(format!("{out} holds the results of a real run. Give the dry run another --out."));
+/// What the journal says of the runs so far.
+struct History {
+    latest: RunHead,
+    /// The digest of all rows, as each run had them.
+    row_digests: HashSet<String>,
+    /// The rows whose latest entry is of other cells than the file now has, each with the digest that it had.
+    changed: HashMap<usize, String>,
+}
+
+fn refuse(why: String) -> anyhow::Result<()> {
+    bail!(Usage(format!("{why} Nothing was run.")))
+}
+
+impl History {
+    /// `None` for a journal that is empty.
+    fn read(journal: &Journal, input: &BatchInput) -> anyhow::Result<Option<Self>> {
+        let (mut row_digests, mut changed) = (HashSet::new(), HashMap::new());
+        let latest = journal.replay(|entry| match entry {
+            JournalEntry::Run(head) => _ = row_digests.insert(head.rows.clone()),
+            JournalEntry::Before { row, cells, .. }
+            | JournalEntry::End { row, cells, .. }
+            | JournalEntry::Settled { row, cells, .. } => {
+                if *row <= input.count() && input.digest_of_row(*row) == *cells {
+                    changed.remove(row);
+                } else {
+                    changed.insert(*row, cells.clone());
+                }
+            }
+            JournalEntry::After { .. } => {}
+        })?;
+        Ok(latest.map(|latest| Self { latest, row_digests, changed }))
     }
-    let shard = earlier.shard;
-    if shard != now.shard {
-        return refuse(format!("{out} is of --shard {shard}. Give that again, or give this shard its own --out."));
+
+    /// Whether the file is that of an earlier run, but for corrections to rows that have been tried.
+    fn has_only_corrections(&self, input: &BatchInput) -> bool {
+        let fits = |digest_of: &dyn Fn(usize) -> String| {
+            let as_it_was = |row| self.changed.get(&row).cloned().unwrap_or_else(|| digest_of(row));
+            self.row_digests.contains(&input.digest_of_rows_by(as_it_was))
+        };
+        // pillion 0.2.0 took some totals for rows.
+        fits(&|row| input.part_in_digest(row)) || fits(&|row| input.digest_of_row(row))
     }
-    if let Some(row) = moved {
-        return refuse(format!(
-            "{} has changed since {out} was begun, or the flow uses other columns: row {row} may have been submitted, and is \
+
+    fn check_same_run(&self, options: &BatchOptions) -> anyhow::Result<()> {
+        let (out, shard) = (options.out.display(), self.latest.shard);
+        if options.dry_run {
+            return refuse(format!("{out} holds the results of a real run. Give the dry run another --out."));
+        }
+        if shard != options.shard {
+            return refuse(format!("{out} is of --shard {shard}. Give that again, or give this shard its own --out."));
+        }
+        Ok(())
+    }
+
+    fn check_none_moved(&self, journal: &Journal, due: &[Settlement], options: &BatchOptions) -> anyhow::Result<()> {
+        let is_released = |row| due.contains(&Settlement { row, status: Status::Failed });
+        let moved = self.changed.keys().filter(|&&row| journal.state(row).may_be_submitted() && !is_released(row));
+        let Some(row) = moved.min() else { return Ok(()) };
+        refuse(format!(
+            "{} has changed since {} was begun, or the flow uses other columns: row {row} may have been submitted, and is \
              no longer the same. Put it back, and add new rows only at the end. Or take the submitted rows out, and use \
              another --out.",
-            options.rows.display()
-        ));
+            options.rows.display(),
+            options.out.display()
+        ))
     }
-    let changed = [(&options.flow, earlier.flow != now.flow), (&options.rows, earlier.rows != now.rows)];
-    let changed: Vec<_> =
-        changed.iter().filter(|(_, differs)| *differs).map(|(path, _)| path.display().to_string()).collect();
-    if changed.is_empty() || options.accept_changes {
-        return Ok(());
+
+    fn check_changes(&self, now: &RunHead, input: &BatchInput, options: &BatchOptions) -> anyhow::Result<()> {
+        let mut changed = Vec::new();
+        if self.latest.flow != now.flow {
+            changed.push(options.flow.display().to_string());
+        }
+        if self.latest.rows != now.rows && !self.has_only_corrections(input) {
+            changed.push(options.rows.display().to_string());
+        }
+        if changed.is_empty() || options.accept_changes {
+            return Ok(());
+        }
+        refuse(format!(
+            "{} changed since {} was begun. Add --accept-changes to go on with the rows that were not submitted.",
+            changed.join(" and "),
+            options.out.display()
+        ))
     }
-    refuse(format!(
-        "{} changed since {out} was begun. Add --accept-changes to go on with the rows that were not submitted.",
-        changed.join(" and ")
-    ))
 }
 
 /// A result is written only after its entry is on the disk. So a result with no entry shows that entries were lost.
 fn check_journal_is_whole(journal: &Journal, files: &Files) -> anyhow::Result<()> {
-    if let Some(row) = files.submitted_rows().into_iter().find(|&row| !journal.state(row).may_be_submitted()) {
+    let is_lost = |&row: &usize| !journal.state(row).may_be_submitted() && journal.settled_as(row).is_none();
+    if let Some(row) = files.submitted_rows().into_iter().find(is_lost) {
         bail!(
             "{} has lost entries: {} says that row {row} may have been submitted, and the journal does not. Nothing was \
              run. Restore the journal, or take the submitted rows out and use another --out.",
@@ -61,35 +119,40 @@ pub async fn take_up(
     input: &BatchInput,
     options: &BatchOptions,
 ) -> anyhow::Result<Option<HashSet<usize>>> {
-    let now = RunHead::new(digest(&input.flow), input.digest_of_rows(), options.shard, options.dry_run);
-    // The rows whose latest entry is of other cells than the file now has.
-    let mut others = HashSet::new();
-    let earlier = journal.replay(|entry| {
-        if let JournalEntry::Before { row, cells, .. } | JournalEntry::End { row, cells, .. } = entry {
-            match *row <= input.count() && input.digest_of_row(*row) == *cells {
-                true => others.remove(row),
-                false => others.insert(*row),
-            };
+    let rows = input.digest_of_rows_by(|row| input.part_in_digest(row));
+    let now = RunHead::new(digest(&input.flow), rows, options.shard, options.dry_run);
+    let history = History::read(journal, input)?;
+    let is_ours = history.is_some();
+    let resumed = history.filter(|history| !history.latest.dry_run);
+    let mut settlements = Vec::new();
+    if let Some(history) = &resumed {
+        history.check_same_run(options)?;
+        settlements = settle::due(&options.settle, journal)?;
+        history.check_none_moved(journal, &settlements, options)?;
+        history.check_changes(&now, input, options)?;
+        check_journal_is_whole(journal, files)?;
+        if let Some(Settlement { row, .. }) = settlements.iter().find(|it| it.row > input.count()) {
+            refuse(format!("--settle names row {row}, which {} no longer has. Put it back.", options.rows.display()))?;
         }
-    })?;
-    let resumed = earlier.as_ref().filter(|earlier| !earlier.dry_run);
-    match resumed {
-        Some(earlier) => {
-            let moved = others.iter().copied().filter(|&row| journal.state(row).may_be_submitted()).min();
-            check_changes(earlier, &now, options, moved)?;
-            check_journal_is_whole(journal, files)?;
-        }
-        None => {
-            ensure!(earlier.is_some() || !files.has_results(), Usage(files.not_ours()));
-            journal.clear()?;
-            files.remove_evidence();
+    } else {
+        ensure!(is_ours || !files.has_results(), Usage(files.not_ours()));
+        if !options.settle.is_empty() {
+            let out = options.out.display();
+            refuse(format!("{out} is of no earlier run, so it has no row to settle. Give that run's --out."))?;
         }
     }
-    if resumed != Some(&now) {
+    // From here on the journal changes, and the report would be older without saying so.
+    files.remove_report()?;
+    if resumed.is_none() {
+        journal.clear()?;
+        files.remove_evidence();
+    }
+    if resumed.as_ref().is_none_or(|history| history.latest != now) {
         journal.sync(&JournalEntry::Run(now)).await?;
     }
+    settle::record(&settlements, journal, input).await?;
     settle_cut_off(journal, files, input)?;
-    Ok(resumed.map(|_| others))
+    Ok(resumed.map(|history| history.changed.into_keys().collect()))
 }
 
 /// Gives a result to each row that was left while it may have been submitted.

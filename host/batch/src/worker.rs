@@ -161,7 +161,7 @@ impl<'a> Worker<'a> {
             Err(Halt::Closed) => return,
             Err(Halt::Journal(error)) => return batch.abort(format!("{error:#}.")),
             Err(Halt::Rehearsed(why, risk)) => {
-                batch.progress.note_rehearsal(risk);
+                batch.progress.note_rehearsal(row, risk);
                 self.tab = None;
                 let error = format!("Dry run: stopped at step {}, since {why}.", attempt.step);
                 return self.end(row, Status::Skipped, Some(error), &mut attempt).await;

@@ -84,6 +84,11 @@ impl Home {
         }
     }
 
+    /// The records of running and recent batches.
+    pub fn batches(&self) -> PathBuf {
+        self.0.join("batches")
+    }
+
     pub fn downloads(&self) -> PathBuf {
         self.0.join("downloads")
     }

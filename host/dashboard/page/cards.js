@@ -1,4 +1,5 @@
 // The fleet: a card for each agent, and the free slots.
+import { needsPerson, showBatches, worksFor } from "./batches.js";
 import { button, byId, draw, make, setText } from "./dom.js";
 import { targetOf, verdictOf } from "./entries.js";
 import { drawNeed } from "./need.js";
@@ -10,7 +11,6 @@ class Card {
   facts = make("p", "quiet");
   title = make("p", "title");
   url = make("p", "quiet url");
-  batch = make("div", "batch");
   need = make("div");
   last = make("p", "last");
   element = make(
@@ -21,7 +21,6 @@ class Card {
     this.title,
     this.url,
     this.need,
-    this.batch,
     this.last,
   );
 
@@ -53,7 +52,6 @@ class Card {
     setText(this.url, agent.url ?? "");
     // The open view has the question, and one Approve is enough.
     drawNeed(this.need, isOpen ? { ...agent, question: null, request: null } : agent, open);
-    draw(this.batch, agent.batch, () => (agent.batch ? progressOf(agent.batch) : []));
     const action = agent.last_action;
     draw(this.last, [action, action && ago(action.time)], () => (action ? lastActionOf(action) : []));
   }
@@ -69,16 +67,6 @@ function lastActionOf(action) {
   ];
 }
 
-/** @param {NonNullable<Agent["batch"]>} batch */
-function progressOf({ total, done, ...others }) {
-  const ended = Object.values(others).reduce((sum, count) => sum + count, done);
-  const faults = Object.entries(others).flatMap(([status, count]) => (count ? `${count} ${status}` : []));
-  return [
-    Object.assign(make("progress"), { max: total || 1, value: ended, ariaLabel: "Rows of the batch" }),
-    make("p", "quiet", [`${ended.toLocaleString()} of ${total.toLocaleString()} rows`, ...faults].join(" · ")),
-  ];
-}
-
 /** @type {Map<string, Card>} */
 const cards = new Map();
 
@@ -87,11 +75,18 @@ const urgency = (agent) => Object.keys(STATES).indexOf(agent.silent ? "crashed" 
 
 /**
  * @param {Agent[]} agents
+ * @param {Batch[]} batches
  * @param {string | undefined} openKey
  * @param {(agent: Agent, toDrive?: boolean) => void} open
  */
-export function showFleet(agents, openKey, open) {
-  const held = agents.filter(({ state }) => state !== "free").sort((a, b) => urgency(a) - urgency(b));
+export function showFleet(agents, batches, openKey, open) {
+  showBatches(batches, agents, open);
+  // A batch's card stands for its browsers, while all is well with them.
+  const isInBatch = (/** @type {Agent} */ agent) =>
+    toneOf(agent) === "working" && batches.some((batch) => worksFor(batch, agent));
+  const held = agents
+    .filter((agent) => agent.state !== "free" && !isInBatch(agent))
+    .sort((a, b) => urgency(a) - urgency(b));
   const list = byId("cards");
   for (const [key, card] of cards) {
     if (held.some((agent) => keyOf(agent) === key)) continue;
@@ -118,10 +113,14 @@ export function showFleet(agents, openKey, open) {
   draw(byId("free"), free.map(keyOf), () => free.map(freeSlot));
   byId("unheld").hidden = !free.length;
   byId("held").hidden = !held.length;
-  byId("empty").hidden = held.length > 0;
+  byId("empty").hidden = held.length + batches.length > 0;
 
   const count = (/** @type {State[]} */ ...states) => agents.filter((agent) => states.includes(toneOf(agent))).length;
-  const needy = count("approval", "handoff");
+  // A batch that waits for the person may have handed a browser over for that, which counts already.
+  const hasHandedOver = (/** @type {Batch} */ batch) =>
+    agents.some((agent) => worksFor(batch, agent) && agent.state === "handoff");
+  const needy =
+    count("approval", "handoff") + batches.filter((batch) => needsPerson(batch) && !hasHandedOver(batch)).length;
   /** @type {[number, string, State][]} */
   const counts = [
     [needy, needy === 1 ? "needs you" : "need you", "approval"],

@@ -12,6 +12,8 @@ const PATIENCE_MS = 3000;
 
 /** @type {Agent[]} */
 let agents = [];
+/** @type {Batch[]} */
+let batches = [];
 /** @type {string | undefined} */
 let openKey;
 /** Where the focus was before the agent was opened. @type {Element | null} */
@@ -21,7 +23,7 @@ let asked = 0;
 
 function show() {
   const agent = agents.find((agent) => keyOf(agent) === openKey);
-  showFleet(agents, openKey, open);
+  showFleet(agents, batches, openKey, open);
   showDetail(agent);
   armButtons();
 }
@@ -31,7 +33,12 @@ function show() {
  * @param {boolean} toDrive
  */
 function open(agent, toDrive = false) {
-  [openKey, opener] = [keyOf(agent), document.activeElement?.closest("li")?.querySelector("button") ?? null];
+  [openKey, opener] = [
+    keyOf(agent),
+    document.activeElement?.closest(".batch button") ??
+      document.activeElement?.closest("li")?.querySelector("button") ??
+      null,
+  ];
   show();
   byId("detail-title").focus();
   if (toDrive) byId("keys").focus();
@@ -56,6 +63,7 @@ async function refresh() {
   byId("offline").hidden = isRefused || !(answer instanceof Error);
   if (isRefused || !(answer instanceof Error)) {
     agents = isRefused ? [] : [...answer.agents, ...answer.slots];
+    batches = isRefused ? [] : answer.batches;
     byId("fleet").hidden = isRefused;
     show();
     if (!isRefused) showGrants();

@@ -24,6 +24,29 @@ interface Agent {
   revision: number;
 }
 
+type BatchCounts = Record<
+  "total" | "done" | "passed" | "failed" | "skipped" | "uncertain" | "rejected" | "not_run" | "left_out",
+  number
+>;
+
+/** See `host/session/src/batches.rs`. */
+interface Batch {
+  id: string;
+  flow: string;
+  rows_file: string;
+  results: string;
+  report_url: string | null;
+  dry_run: boolean;
+  pid: number;
+  is_alive: boolean;
+  updated: string;
+  counts: BatchCounts;
+  running: number[];
+  state: "running" | "waiting" | "ended";
+  reason?: string | null;
+  needs_person?: boolean;
+}
+
 interface Shot {
   id: number;
   time: string;

@@ -68,7 +68,7 @@ pub async fn admit(State(token): State<Arc<str>>, request: Request, next: Next) 
         Err(refusal) => refusal.into_response(),
     };
     for (name, value) in HEADERS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
 }

@@ -13,9 +13,10 @@ use pillion_browser::Folder;
 use pillion_config::LogOwner;
 use pillion_model::{Code, Error, in_range};
 use pillion_session::{AgentStatus, Args, Ask, ControlKind, Failure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::batches::{self, BatchView};
 use super::roster::{self, Fleet, QUICK, Servers, THOROUGH};
 use super::timeline::{self, Cursor, LogPage, LogQuery};
 
@@ -30,6 +31,7 @@ type JsonReply = Result<Json<Value>, Failure>;
 pub fn routes() -> Router<Arc<Servers>> {
     Router::new()
         .route("/api/fleet", get(fleet))
+        .route("/reports/{key}/{id}", get(batches::report))
         .route("/api/grants", get(grants))
         .route("/api/grants/{id}/revoke", post(revoke))
         .route("/api/{kind}/{name}", get(detail))
@@ -39,7 +41,7 @@ pub fn routes() -> Router<Arc<Servers>> {
         .route("/api/{kind}/{name}/{last}", post(control))
 }
 
-fn not_found(message: impl Into<pillion_model::Message>) -> Failure {
+pub fn not_found(message: impl Into<pillion_model::Message>) -> Failure {
     Failure::with(StatusCode::NOT_FOUND, Code::InvalidArgument.because(message))
 }
 
@@ -127,10 +129,17 @@ impl NamedAgent {
     }
 }
 
-async fn fleet(State(roster): State<Arc<Servers>>) -> Json<Fleet> {
+#[derive(Serialize)]
+struct FleetAndBatches {
+    #[serde(flatten)]
+    fleet: Fleet,
+    batches: Vec<BatchView>,
+}
+
+async fn fleet(State(roster): State<Arc<Servers>>) -> Json<FleetAndBatches> {
     roster.note_watching();
     roster.refresh(QUICK).await;
-    Json(roster.fleet())
+    Json(FleetAndBatches { fleet: roster.fleet(), batches: batches::views(&roster) })
 }
 
 fn list_grants(roster: &Servers, revoked: Option<&str>) -> JsonReply {

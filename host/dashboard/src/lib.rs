@@ -5,6 +5,7 @@
 
 mod access;
 mod api;
+mod batches;
 mod roster;
 mod timeline;
 
@@ -26,6 +27,7 @@ macro_rules! assets {
 fn page<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let scripts = assets!(
         "api.js",
+        "batches.js",
         "cards.js",
         "detail.js",
         "dom.js",
@@ -57,7 +59,7 @@ pub async fn run(home: Home, port: u16) -> anyhow::Result<()> {
     let address = listener.local_addr()?;
     let _running = consoles::announce(&home, address.port())
         .with_context(|| format!("{} cannot be written. Check PILLION_HOME", home.consoles().display()))?;
-    let roster = Servers::start(home, settings.slots).await;
+    let roster = Servers::start(home, settings.slots, pillion_session::http::new_token()?).await;
     println!("http://{address}/#token={}", pillion_model::for_a_url(&token));
     eprintln!(
         "Open that address in your browser. Whoever has it can approve and drive every slot. Ctrl-C ends the console."

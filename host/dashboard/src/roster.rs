@@ -43,6 +43,8 @@ struct Known {
 
 pub struct Servers {
     pub home: Home,
+    /// Is part of the address of each batch's report.
+    pub report_key: String,
     slots: u32,
     known: Mutex<Known>,
     heard: Notify,
@@ -85,8 +87,8 @@ impl Known {
 
 impl Servers {
     /// By the time this returns, the running servers have barred the console's port.
-    pub async fn start(home: Home, slots: u32) -> Arc<Self> {
-        let roster = Arc::new(Self { home, slots, known: Mutex::default(), heard: Notify::new() });
+    pub async fn start(home: Home, slots: u32, report_key: String) -> Arc<Self> {
+        let roster = Arc::new(Self { home, report_key, slots, known: Mutex::default(), heard: Notify::new() });
         roster.refresh(THOROUGH).await;
         roster
     }

@@ -5,7 +5,7 @@ use std::io::Read;
 use crate::grid::{Header, SourceLine};
 use crate::room::Room;
 use crate::text::Text;
-use crate::{MAX_COLUMNS, Result, Row};
+use crate::{HeaderBy, MAX_COLUMNS, ReadOptions, Result, Table};
 
 /// The parser takes eight bytes for each separator of a line.
 const MAX_LINE_BYTES: u64 = 32 * 1024 * 1024;
@@ -52,7 +52,8 @@ fn record_of(fields: &csv::StringRecord, line: usize) -> Result<SourceLine> {
             ));
         }
     }
-    Ok(SourceLine { line, count: fields.len(), cells })
+    let more_lines = fields.as_slice().matches('\n').count();
+    Ok(SourceLine { line, more_lines, count: fields.len(), cells, is_hidden: false })
 }
 
 fn records(text: &str, separator: u8) -> impl Iterator<Item = Result<SourceLine>> {
@@ -83,13 +84,13 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = Result<SourceLine>
     })
 }
 
-pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
+pub fn read(text: &str, request: &ReadOptions, by: HeaderBy) -> Result<Table> {
     // With a last line end, a quote left open in the last line shows like any other.
     let text = format!("{text}\n");
     let (mut fitting, mut failures) = (Vec::new(), Vec::new());
     for separator in SEPARATORS {
         let mut records = records(&text, separator).filter(|record| !record.as_ref().is_ok_and(names_separator));
-        match Header::find(&mut records, wanted) {
+        match Header::find(&mut records, request.columns, by) {
             Ok(header) => fitting.push((header, records)),
             Err(failure) => failures.push(failure),
         }
@@ -98,8 +99,8 @@ pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
     let widest = fitting.iter().map(|(header, _)| header.width()).max();
     let mut first_failure = None;
     for (header, records) in fitting.into_iter().filter(|(header, _)| Some(header.width()) == widest) {
-        match header.rows(records, wanted, true, &mut Room::default()) {
-            Ok(rows) => return Ok(rows),
+        match header.rows(records, request, true, &mut Room::default()) {
+            Ok(table) => return Ok(table),
             Err(why) => _ = first_failure.get_or_insert(why),
         }
     }

@@ -1,33 +1,44 @@
 //! From lines of cells to rows: finding the header below any title, and picking the wanted columns.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::room::Room;
+use crate::strays::{Strays, Verdict};
 use crate::text::{Cell, ColumnKey, Text};
-use crate::{MAX_ROWS, Result, Row};
+use crate::{HeaderBy, Hidden, LeftOut, MAX_ROWS, OwnCell, ReadOptions, Result, Row, Table};
 
 /// How many lines may stand above the header.
 const MAX_TITLE_LINES: usize = 50;
 const MAX_LISTED: usize = 30;
 
 /// A line of a file or a row of a sheet.
+#[derive(Clone)]
 pub struct SourceLine {
     pub line: usize,
+    /// How many more lines of a text file it takes, by the line breaks in its cells.
+    pub more_lines: usize,
     /// Of its cells, the empty ones too.
     pub count: usize,
     /// Those that are not empty, each with its column, from the left.
     pub cells: Vec<(usize, Cell)>,
+    pub is_hidden: bool,
 }
 
 pub struct Header {
     record: SourceLine,
     keys: HashSet<ColumnKey>,
+    /// The lines below it that were read in order to find it.
+    ahead: Vec<Result<SourceLine>>,
 }
 
 impl SourceLine {
     pub fn cell(&self, column: usize) -> Option<&Text> {
         let at = self.cells.binary_search_by_key(&column, |(column, _)| *column).ok()?;
         Some(&self.cells[at].1)
+    }
+
+    pub fn last_line(&self) -> usize {
+        self.line + self.more_lines
     }
 
     /// Up to its last cell that is not empty.
@@ -69,7 +80,11 @@ impl Header {
     pub fn find(
         records: &mut impl Iterator<Item = Result<SourceLine>>,
         wanted: &[String],
+        by: HeaderBy,
     ) -> std::result::Result<Self, (usize, String)> {
+        if by == HeaderBy::Shape {
+            return Self::by_shape(records).map_err(|why| (0, why));
+        }
         let mut nearest = (0, 0, "It has no rows.".to_owned());
         for record in
             records.filter(|record| !record.as_ref().is_ok_and(SourceLine::is_blank)).take(MAX_TITLE_LINES + 1)
@@ -78,7 +93,7 @@ impl Header {
             let keys: HashSet<_> = record.keys().map(|(_, key)| key).collect();
             let missing: Vec<_> = wanted.iter().filter(|name| !keys.contains(&ColumnKey::of(name))).collect();
             if missing.is_empty() {
-                return Ok(Self { record, keys });
+                return Ok(Self { record, keys, ahead: Vec::new() });
             }
             let found = wanted.len() - missing.len();
             if (found, record.width()) > (nearest.0, nearest.1) {
@@ -92,6 +107,34 @@ impl Header {
             }
         }
         Err((nearest.0 * 10_000 + nearest.1, nearest.2))
+    }
+
+    /// The first line that is about as full as the lines after it, and holds no number or date. A title has fewer cells.
+    fn by_shape(records: &mut impl Iterator<Item = Result<SourceLine>>) -> Result<Self> {
+        let mut lines = Vec::new();
+        for record in records.filter(|record| !record.as_ref().is_ok_and(SourceLine::is_blank)) {
+            lines.push(record);
+            if lines.len() > MAX_TITLE_LINES || lines.last().is_some_and(Result::is_err) {
+                break;
+            }
+        }
+        let fullest = lines.iter().flatten().map(|record| record.cells.len()).max().unwrap_or_default();
+        let is_full = |record: &SourceLine| record.cells.len() * 3 > fullest * 2;
+        let is_half_full = |record: &SourceLine| record.cells.len() * 2 > fullest;
+        let is_words =
+            |record: &SourceLine| record.cells.iter().all(|(_, text)| text.has_letter && text.date.is_none());
+        let first_full = lines.iter().flatten().position(is_full).unwrap_or_default();
+        // A header may leave some columns without a name.
+        let at = match lines.get(first_full) {
+            Some(Ok(record)) if !is_words(record) => {
+                let mut above = lines.iter().flatten().take(first_full);
+                above.position(|record| is_half_full(record) && is_words(record)).unwrap_or(first_full)
+            }
+            _ => first_full,
+        };
+        let mut rest = lines.into_iter().skip(at);
+        let record = rest.next().ok_or("It has no rows.")??;
+        Ok(Self { keys: record.keys().map(|(_, key)| key).collect(), record, ahead: rest.collect() })
     }
 
     pub fn width(&self) -> usize {
@@ -114,88 +157,120 @@ impl Header {
         shared.len() == self.keys.len()
     }
 
-    /// What a record that is not blank is, if it is no row.
-    fn stray(&self, record: &SourceLine, above: &[Row], is_last: bool) -> Option<&'static str> {
-        let ((_, first), others) = record.cells.split_first()?;
-        let only_sums = is_last && !others.is_empty() && others.iter().all(|(_, text)| !text.has_letter);
-        let stands_apart = matches!(above, [.., a, b] if a.line + 1 == b.line && b.line + 1 < record.line);
-        if is_total(&first.shown) && (record.cells.len() < self.width() || only_sums) {
-            Some("a total")
-        } else if self.width() == 1 {
-            None
-        } else if is_last && stands_apart && others.is_empty() && first.is_sentence {
-            Some("a footer")
-        } else if self.is_reordered_in(record) {
-            Some("a header in another order")
+    /// Refuses a line of a text file whose count of cells is wrong, since they may have shifted.
+    fn check_count(&self, record: &SourceLine, places: &[usize]) -> Result<()> {
+        let SourceLine { line, count, .. } = *record;
+        let cure = if count < self.width() && (count == 1 || places.iter().any(|&at| at >= count)) {
+            "Complete or remove it"
+        } else if record.width() > self.width() {
+            "Put quotes around a cell that holds the separator"
         } else {
-            None
-        }
+            return Ok(());
+        };
+        Err(format!("Line {line} has {count} cell(s), and the header has {}. {cure}.", self.width()))
     }
 
-    /// `delimited` says that a cell's column is known only by counting, so that a wrong count may have shifted them.
-    pub fn rows(
-        &self,
-        records: impl Iterator<Item = Result<SourceLine>>,
-        wanted: &[String],
-        delimited: bool,
-        room: &mut Room,
-    ) -> Result<Vec<Row>> {
-        let places = wanted.iter().map(|name| self.place_of(name)).collect::<Result<Vec<_>>>()?;
-        let (mut rows, mut records) = (Vec::new(), records.peekable());
-        while let Some(record) = records.next().transpose()? {
-            // Files that were joined end to end repeat their header.
-            if record.is_blank() || self.width() > 1 && record.keys().eq(self.record.keys()) {
-                continue;
+    /// Refuses a line that is to be run, and could be misread.
+    fn check_data(&self, record: &SourceLine, wanted: &[String], places: &[usize], delimited: bool) -> Result<()> {
+        let line = record.line;
+        if delimited {
+            self.check_count(record, places)?;
+        }
+        if self.width() > 1 && self.is_reordered_in(record) {
+            return Err(format!(
+                "Line {line} looks like a header in another order, and would be run as a row. Remove it."
+            ));
+        }
+        for (&column, name) in places.iter().zip(wanted) {
+            let Some(cell) = record.cell(column) else { continue };
+            if let Some(why) = &cell.fault {
+                return Err(format!("In line {line}, column {name:?} {why}."));
             }
-            let (line, count) = (record.line, record.count);
-            let is_short = count < self.width() && (count == 1 || places.iter().any(|&at| at >= count));
-            if delimited && (is_short || record.width() > self.width()) {
-                let cure = if is_short {
-                    "Complete or remove it"
-                } else {
-                    "Put quotes around a cell that holds the separator"
-                };
-                return Err(format!("Line {line} has {count} cell(s), and the header has {}. {cure}.", self.width()));
-            }
-            if rows.is_empty()
-                && self.width() > 1
-                && record.is_units(records.peek().and_then(|next| next.as_ref().ok()))
-            {
+            if delimited && is_garbled(&cell.shown) {
                 return Err(format!(
-                    "Line {line} looks like the columns' units, and would be run as a row. Remove it, or move it down."
+                    "In line {line}, column {name:?} has {}, which a spreadsheet wrote in the place of its value. Correct it.",
+                    cell.shown
                 ));
             }
-            let is_last = records.peek().is_none_or(|next| next.as_ref().is_ok_and(SourceLine::is_blank));
-            if let Some(what) = self.stray(&record, &rows, is_last) {
-                return Err(format!("Line {line} looks like {what}, and would be run as a row. Remove it."));
+        }
+        Ok(())
+    }
+
+    /// `delimited` says that a cell's column is known only by counting.
+    pub fn rows(
+        mut self,
+        records: impl Iterator<Item = Result<SourceLine>>,
+        request: &ReadOptions,
+        delimited: bool,
+        room: &mut Room,
+    ) -> Result<Table> {
+        let places = request.columns.iter().map(|name| self.place_of(name)).collect::<Result<Vec<_>>>()?;
+        let mut names = BTreeMap::new();
+        for (column, name) in &self.record.cells {
+            names.insert(*column, String::from(room.keep(&name.shown)?));
+        }
+        let records = std::mem::take(&mut self.ahead).into_iter().chain(records);
+        let mut records = records.filter(|record| !record.as_ref().is_ok_and(SourceLine::is_blank)).peekable();
+        let (mut rows, mut strays) = (Vec::new(), Strays::new(&self.record));
+        while let Some(record) = records.next().transpose()? {
+            // Files that were joined end to end repeat their header.
+            if self.width() > 1 && record.keys().eq(self.record.keys()) {
+                strays.note_header(&record);
+                continue;
             }
-            let mut cells = Vec::with_capacity(places.len());
-            for (&column, name) in places.iter().zip(wanted) {
-                let cell = record.cell(column);
-                if let Some(why) = cell.and_then(|cell| cell.fault.as_ref()) {
-                    return Err(format!("In line {line}, column {name:?} {why}."));
-                }
-                let text = cell.map_or("", |cell| &cell.shown);
-                if delimited && is_garbled(text) {
-                    return Err(format!(
-                        "In line {line}, column {name:?} has {text}, which a spreadsheet wrote in the place of its value. Correct it."
-                    ));
-                }
-                cells.push(room.keep(text)?);
+            let next = records.peek().and_then(|next| next.as_ref().ok());
+            let verdict = if request.includes(rows.len() + 1) {
+                Verdict::Data
+            } else if rows.is_empty() && self.width() > 1 && next.is_some() && record.is_units(next) {
+                Verdict::Stray(LeftOut::Units)
+            } else {
+                strays.judge(&record, next)
+            };
+            let left_out = match verdict {
+                Verdict::Stray(kind) => Some(kind),
+                Verdict::Data | Verdict::Doubtful => left_out_as_hidden(&record, request.hidden)?,
+            };
+            if left_out.is_none() {
+                self.check_data(&record, request.columns, &places, delimited)?;
+            } else if delimited && record.width() > self.width() {
+                self.check_count(&record, &places)?;
             }
-            rows.push(Row { line, cells: cells.into() });
+            let mut own = Vec::with_capacity(record.cells.len());
+            for (column, text) in &record.cells {
+                names.entry(*column).or_insert_with(|| format!("column {}", column + 1));
+                own.push(OwnCell { column: *column, text: room.keep(&text.shown)?, date: text.date });
+            }
+            let cells = places.iter().map(|&at| record.cell(at).map_or("", |text| &text.shown).into()).collect();
+            let is_doubtful = verdict == Verdict::Doubtful;
+            rows.push(Row { line: record.line, cells, own: own.into(), left_out, is_doubtful });
+            room.check_size(rows.len(), names.len())?;
             if rows.len() > MAX_ROWS {
                 break;
             }
+            match verdict {
+                Verdict::Stray(_) => strays.note_stray(&record),
+                Verdict::Data | Verdict::Doubtful => strays.note_data(record),
+            }
         }
-        Ok(rows)
+        let on_top = strays.total_on_top().and_then(|line| rows.iter().position(|row| row.line == line));
+        if let Some(at) = on_top.filter(|at| !request.includes(at + 1)) {
+            rows[at].left_out = Some(LeftOut::Total);
+        }
+        room.add_table(rows.len(), names.len());
+        Ok(Table::new(names.into_iter().collect(), rows))
     }
 }
 
-fn is_total(text: &str) -> bool {
-    text.len() < 40
-        && ["total", "totals", "grand total", "subtotal", "summe", "gesamt"]
-            .contains(&text.trim_end_matches(':').to_lowercase().as_str())
+fn left_out_as_hidden(record: &SourceLine, choice: Option<Hidden>) -> Result<Option<LeftOut>> {
+    match (record.is_hidden, choice) {
+        (false, _) | (true, Some(Hidden::Run)) => Ok(None),
+        (true, Some(Hidden::Skip)) => Ok(Some(LeftOut::Hidden)),
+        (true, None) => Err(format!(
+            "Line {} is hidden, as by a filter. Add --hidden skip to leave the hidden rows out, or --hidden run to run \
+             them too.",
+            record.line
+        )),
+    }
 }
 
 /// An error value, a column that was too narrow, or a long number that has been rounded.

@@ -1,6 +1,6 @@
 //! JSON Lines, or one array of objects. A number keeps the very digits that it is written with.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::grid::listed;
 use crate::room::Room;
-use crate::{MAX_COLUMNS, MAX_ROWS, Result, Row, column_key};
+use crate::{MAX_COLUMNS, MAX_ROWS, OwnCell, Result, Row, Table, column_key};
 
 /// A map would keep only the last of two members with one name.
 struct Members<'a>(Vec<(String, &'a RawValue)>);
@@ -82,8 +82,10 @@ struct JsonRows<'a> {
     wanted: Vec<(&'a str, String)>,
     rows: Vec<Row>,
     room: Room,
-    /// The keys that the rows have had: all wanted ones, and of the others as many as a sheet has columns.
-    seen: BTreeSet<String>,
+    /// Of the members that the rows have had, as each was first spelled.
+    names: Vec<String>,
+    /// Their places in `names`, by their keys.
+    places: HashMap<String, usize>,
     first_gap: Option<String>,
 }
 
@@ -93,23 +95,17 @@ impl JsonRows<'_> {
             true => format!("Line {line} has more than {MAX_COLUMNS} members, or a name that is no text. Correct it."),
             false => format!("Line {line} is no JSON object. Remove it."),
         })?;
-        let mut texts: HashMap<String, Vec<Option<String>>> = HashMap::new();
-        for (name, value) in members {
-            texts.entry(column_key(&name)).or_default().push(text_of(value));
+        let mut texts: HashMap<&str, Vec<Option<String>>> = HashMap::new();
+        let keys: Vec<_> = members.iter().map(|(name, _)| column_key(name)).collect();
+        for (key, (_, value)) in keys.iter().zip(&members) {
+            texts.entry(key).or_default().push(text_of(value));
         }
         if texts.values().flatten().all(|text| text.as_ref().is_some_and(|text| text.trim().is_empty())) {
             return Ok(());
         }
-        for key in texts.keys() {
-            if !self.seen.contains(key)
-                && (self.seen.len() < MAX_COLUMNS || self.wanted.iter().any(|(_, wanted)| wanted == key))
-            {
-                self.seen.insert(key.clone());
-            }
-        }
         let mut cells = Vec::with_capacity(self.wanted.len());
         for (name, key) in &self.wanted {
-            let text = match texts.get(key).map(Vec::as_slice) {
+            let text = match texts.get(key.as_str()).map(Vec::as_slice) {
                 Some([Some(text)]) => text.trim(),
                 Some([None]) => {
                     return Err(format!("In line {line}, {name:?} is a list or an object. Make it a text."));
@@ -121,14 +117,37 @@ impl JsonRows<'_> {
                     ""
                 }
             };
-            cells.push(self.room.keep(text)?);
+            cells.push(text.into());
         }
-        self.rows.push(Row { line, cells: cells.into() });
-        Ok(())
+        let mut own = Vec::with_capacity(members.len());
+        for (key, (name, value)) in keys.iter().zip(&members) {
+            let column = self.place_of(key, name)?;
+            let text = text_of(value).unwrap_or_else(|| value.get().into());
+            if !text.trim().is_empty() {
+                own.push(OwnCell { column, text: self.room.keep(text.trim())?, date: None });
+            }
+        }
+        own.sort_by_key(|cell| cell.column);
+        self.rows.push(Row { line, cells: cells.into(), own: own.into(), left_out: None, is_doubtful: false });
+        self.room.check_size(self.rows.len(), self.names.len())
+    }
+
+    fn place_of(&mut self, key: &str, name: &str) -> Result<usize> {
+        if let Some(&place) = self.places.get(key) {
+            return Ok(place);
+        }
+        if self.names.len() == MAX_COLUMNS {
+            return Err(format!(
+                "Its rows have more than {MAX_COLUMNS} different members. Remove those that are not needed."
+            ));
+        }
+        self.places.insert(key.into(), self.names.len());
+        self.names.push(name.trim().into());
+        Ok(self.names.len() - 1)
     }
 }
 
-pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
+pub fn read(text: &str, wanted: &[String]) -> Result<Table> {
     let wanted = wanted.iter().map(|name| (name.as_str(), column_key(name))).collect();
     let mut table = JsonRows { wanted, ..JsonRows::default() };
     let (mut line, mut counted, mut outcome) = (1, 0, Ok(()));
@@ -141,12 +160,12 @@ pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
     });
     parsed.map_err(|why| format!("It is not valid JSON: {why}. Each line should be one whole object."))?;
     outcome?;
-    let JsonRows { wanted, rows, seen, first_gap, .. } = table;
-    match wanted.iter().find(|(_, key)| !rows.is_empty() && !seen.contains(key)) {
+    let JsonRows { wanted, rows, names, places, first_gap, .. } = table;
+    match wanted.iter().find(|(_, key)| !rows.is_empty() && !places.contains_key(key)) {
         Some((name, _)) => Err(format!(
             "The flow uses {name:?}, and there is no such column. The rows have: {}. Correct them or the flow.",
-            listed(seen.iter().map(String::as_str))
+            listed(names.iter().map(String::as_str))
         )),
-        None => first_gap.map_or(Ok(rows), Err),
+        None => first_gap.map_or_else(|| Ok(Table::new(names.into_iter().enumerate().collect(), rows)), Err),
     }
 }

@@ -1,20 +1,34 @@
-//! The rows of a batch, read from CSV, TSV, JSON Lines and xlsx as a person sees them. What could be read in two ways
-//! is refused, with a sentence that names the place and the cure. This crate does no I/O.
+//! The rows of a batch, read from CSV, TSV, JSON Lines, xlsx and ods as a person sees them. What could be read in two
+//! ways is refused, with a sentence that names the place and the cure. This crate does no I/O.
 //!
-//! [`read`] takes a file's bytes and the [`ReadOptions`] that name some columns, and gives each [`Row`].
+//! [`read`] takes a file's bytes and the [`ReadOptions`] that name some columns, and gives a [`Table`] with each [`Row`].
+//! A line that is no data, such as a total, keeps its number and is marked as [`LeftOut`]. [`read_all`] is for a caller
+//! that does not know the columns yet.
 
+mod amount;
 mod cell;
 mod delimited;
+mod formula;
 mod grid;
 mod json;
+mod ods;
+mod package;
 mod room;
 mod sheet;
+mod sheets;
+mod strays;
 mod strings;
+mod sums;
+mod table;
 mod text;
 mod xlsx;
 mod xml;
 
+use std::ops::RangeInclusive;
+
 use encoding_rs::{Encoding, UTF_8};
+
+pub use self::table::{Date, LeftOut, OwnCell, Row, Table};
 
 pub const MAX_BYTES: u64 = 200 * 1024 * 1024;
 pub const MAX_ROWS: usize = 1_000_000;
@@ -24,21 +38,46 @@ const MAX_COLUMNS: usize = 16_384;
 /// The error is one or more sentences.
 type Result<T> = std::result::Result<T, String>;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Row {
-    /// Where it starts in the file or the sheet, from 1.
-    pub line: usize,
-    /// Those of the wanted columns, in that order, without white space at their ends.
-    pub cells: Box<[Box<str>]>,
+/// What to do with the rows that a workbook hides, as a filter does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hidden {
+    Skip,
+    Run,
 }
 
-#[derive(Debug, Default)]
+/// How to read a workbook's numbers: as their formats show them, or with all their digits and no format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Values {
+    Shown,
+    Stored,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
 pub struct ReadOptions<'a> {
     /// The columns that must be there.
     pub columns: &'a [String],
     pub sheet: Option<&'a str>,
     /// Of a text that has no byte-order mark. UTF-8 by default.
     pub encoding: Option<&'a str>,
+    /// With none, a hidden row is refused.
+    pub hidden: Option<Hidden>,
+    /// With none, numbers are read as shown, and a wanted one whose format loses digits is refused.
+    pub values: Option<Values>,
+    /// The numbers of rows that are data, even if they look like totals or notes.
+    pub include: &'a [RangeInclusive<usize>],
+}
+
+impl ReadOptions<'_> {
+    fn includes(&self, row: usize) -> bool {
+        self.include.iter().any(|range| range.contains(&row))
+    }
+}
+
+/// How the header is told from the title lines above it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum HeaderBy {
+    WantedColumns,
+    Shape,
 }
 
 /// What a column is known by. Letter case does not count, and an underscore is a space.
@@ -78,25 +117,40 @@ fn is_json(text: &str) -> bool {
     under_remark || start.strip_prefix('[').map_or(start, str::trim_start).starts_with('{')
 }
 
-/// The kind of file is told from its content. Blank rows are left out.
-pub fn read(bytes: &[u8], request: &ReadOptions) -> Result<Vec<Row>> {
+/// The kind of file is told from its content. Gives each sheet that fits, and at least one.
+fn tables(bytes: &[u8], request: &ReadOptions, by: HeaderBy) -> Result<Vec<Table>> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err("It is larger than 200 MB. Split it.".into());
     }
     if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
         return Err("It is an old xls file, or is locked with a password. Save it as plain xlsx or CSV.".into());
     }
-    let rows = if bytes.starts_with(b"PK\x03\x04") {
-        xlsx::read(bytes, request)?
+    let tables = if bytes.starts_with(b"PK\x03\x04") {
+        package::read(bytes, request, by)?
     } else if request.sheet.is_some() {
-        return Err("It is no xlsx file, so it has no sheets. Leave --sheet out.".into());
+        return Err("It is no xlsx or ods file, so it has no sheets. Leave --sheet out.".into());
     } else {
         let text = decode(bytes, request.encoding)?;
-        if is_json(&text) { json::read(&text, request.columns)? } else { delimited::read(&text, request.columns)? }
+        vec![if is_json(&text) { json::read(&text, request.columns)? } else { delimited::read(&text, request, by)? }]
     };
-    match rows.len() {
-        0 => Err("It has no rows.".into()),
-        1..=MAX_ROWS => Ok(rows),
-        _ => Err(format!("It has more than {MAX_ROWS} rows. Split it.")),
+    if tables.iter().all(|table| table.rows.is_empty()) {
+        return Err("It has no rows.".into());
     }
+    if tables.iter().any(|table| table.rows.len() > MAX_ROWS) {
+        return Err(format!("It has more than {MAX_ROWS} rows. Split it."));
+    }
+    Ok(tables)
+}
+
+/// Reads the one table that has the wanted columns.
+pub fn read(bytes: &[u8], request: &ReadOptions) -> Result<Table> {
+    Ok(tables(bytes, request, HeaderBy::WantedColumns)?.remove(0))
+}
+
+/// Reads a file whose columns are not known: one table for a text file, and one for each visible sheet that has rows.
+/// No column is wanted, so each row has only its [`own`](Row::own) cells, and no cell is refused. Hidden rows count
+/// as data, unless `request` says otherwise.
+pub fn read_all(bytes: &[u8], request: &ReadOptions) -> Result<Vec<Table>> {
+    let hidden = request.hidden.or(Some(Hidden::Run));
+    tables(bytes, &ReadOptions { columns: &[], hidden, ..*request }, HeaderBy::Shape)
 }

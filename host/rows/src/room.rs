@@ -2,7 +2,7 @@
 
 use crate::{MAX_BYTES, Result};
 
-const MAX_CELLS: usize = 50_000_000;
+pub const MAX_CELLS: usize = 50_000_000;
 
 /// What has been taken so far, over all sheets.
 #[derive(Default)]
@@ -11,17 +11,30 @@ pub struct Room {
     cells: usize,
 }
 
+pub fn too_many_cells() -> String {
+    format!(
+        "Its rows and columns make more than {MAX_CELLS} cells. Split it, or remove the columns that are not needed."
+    )
+}
+
 impl Room {
     /// A row's own copy of a cell.
     pub fn keep(&mut self, text: &str) -> Result<Box<str>> {
         self.bytes += text.len() as u64;
-        self.cells += 1;
         if self.bytes > MAX_BYTES {
-            return Err("The columns that the flow uses hold more than 200 MB of text. Split the file.".into());
-        }
-        if self.cells > MAX_CELLS {
-            return Err(format!("The columns that the flow uses have more than {MAX_CELLS} cells. Split the file."));
+            return Err(
+                "Its cells hold more than 200 MB of text. Split it, or remove the columns that are not needed.".into(),
+            );
         }
         Ok(text.into())
+    }
+
+    /// The results have a cell for each row and column, even if it is empty.
+    pub fn check_size(&self, rows: usize, columns: usize) -> Result<()> {
+        if self.cells + rows * columns > MAX_CELLS { Err(too_many_cells()) } else { Ok(()) }
+    }
+
+    pub fn add_table(&mut self, rows: usize, columns: usize) {
+        self.cells += rows * columns;
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::cell::Formats;
+use crate::formula::summary_of;
 use crate::grid::SourceLine;
 use crate::strings::{Strings, rich_text, unescape};
 use crate::text::{Cell, Text};
@@ -32,7 +33,7 @@ pub struct Sheet<'a> {
 }
 
 /// The column, from 0, and the line of a place such as `B7`.
-fn locate(place: &str) -> Option<(usize, usize)> {
+pub fn locate(place: &str) -> Option<(usize, usize)> {
     let (letters, digits) =
         place.split_at(place.find(|c: char| !c.is_ascii_uppercase()).filter(|&at| (1..=3).contains(&at))?);
     Some((letters.bytes().fold(0, |sum, letter| sum * 26 + usize::from(letter - b'A') + 1) - 1, digits.parse().ok()?))
@@ -61,33 +62,33 @@ impl<'a> Sheet<'a> {
         Ok(Self { xml: Xml::new(part), shared, merges, hanging: BTreeMap::new(), line: 0, fault: None })
     }
 
-    fn cell(&mut self, element: &Element<'a>) -> Result<Option<Cell>> {
-        let (mut value, mut inline, mut has_formula) = (String::new(), String::new(), false);
+    fn cell(&mut self, element: &Element<'a>, column: usize) -> Result<Option<Cell>> {
+        let (mut value, mut inline, mut formula) = (String::new(), String::new(), None);
         while let Some(part) = self.xml.child(element)? {
             match part.name() {
                 "v" => value = self.xml.text(&part)?,
                 "is" => inline = rich_text(&mut self.xml, &part)?,
-                "f" => has_formula = true,
+                "f" => formula = Some(self.xml.text(&part)?),
                 _ => {}
             }
         }
-        let shown = match (element.attribute("t")?.as_str(), value.trim()) {
-            ("inlineStr", _) => Ok(inline),
-            ("str", _) => Ok(unescape(&value)),
-            (_, "") if has_formula => {
-                Err("has a formula with no result. Open the file in a spreadsheet and save it".into())
+        let mut text = match (element.attribute("t")?.as_str(), value.trim()) {
+            ("inlineStr", _) => Text::new(&inline),
+            ("str", _) => Text::new(&unescape(&value)),
+            (_, "") if formula.is_some() => {
+                Text::faulty("#", "has a formula with no result. Open the file in a spreadsheet and save it")
             }
             (_, "") => return Ok(None),
             ("s", number) => return Ok(self.shared.strings.cell(number)),
-            ("b", value) => Ok(if value == "0" { "FALSE" } else { "TRUE" }.into()),
-            ("e", error) => Err(format!("shows the error {error}. Correct it")),
-            ("d", date) => Ok(Formats::show_iso(date)),
+            ("b", value) => Text::new(if value == "0" { "FALSE" } else { "TRUE" }),
+            ("e", error) => Text::faulty(error, &format!("shows the error {error}. Correct it")),
+            ("d", date) => Formats::show_iso(date),
             (_, number) => self.shared.formats.show(number, element.number("s")?.unwrap_or(0) as usize),
         };
-        Ok(match shown {
-            Ok(text) => Text::cell(&text),
-            Err(why) => Some(Text::unreadable(&why)),
-        })
+        if let Some(formula) = formula {
+            text.summary = summary_of(&formula, column, self.line);
+        }
+        Ok(text.into_cell())
     }
 
     /// A cell that is merged downwards shows beside each of its rows.
@@ -104,8 +105,7 @@ impl<'a> Sheet<'a> {
         Ok(())
     }
 
-    /// The next record, and whether it is hidden.
-    fn record(&mut self) -> Result<Option<(SourceLine, bool)>> {
+    fn record(&mut self) -> Result<Option<SourceLine>> {
         let Some(row) = self.xml.find("row")? else { return Ok(None) };
         self.line = row.number("r")?.map_or(self.line + 1, |number| number as usize);
         let (mut cells, mut count) = (BTreeMap::new(), 0);
@@ -114,7 +114,7 @@ impl<'a> Sheet<'a> {
                 continue;
             }
             let column = locate(&element.attribute("r")?).map_or(count, |(column, _)| column).min(MAX_COLUMNS);
-            let cell = self.cell(&element)?;
+            let cell = self.cell(&element, column)?;
             if let Some(&last_line) = self.merges.get(&(column, self.line)) {
                 self.hanging.insert(column, (last_line, cell.clone()));
             }
@@ -125,7 +125,7 @@ impl<'a> Sheet<'a> {
             self.add_merged(&mut cells)?;
         }
         let cells = cells.into_iter().filter_map(|(column, cell)| Some((column, cell?))).collect();
-        Ok(Some((SourceLine { line: self.line, count, cells }, row.flag("hidden")?)))
+        Ok(Some(SourceLine { line: self.line, more_lines: 0, count, cells, is_hidden: row.flag("hidden")? }))
     }
 }
 
@@ -133,14 +133,6 @@ impl Iterator for Sheet<'_> {
     type Item = Result<SourceLine>;
 
     fn next(&mut self) -> Option<Result<SourceLine>> {
-        match self.record() {
-            Ok(None) => None,
-            Ok(Some((record, true))) if !record.is_blank() => Some(Err(format!(
-                "Line {} is hidden, as by a filter. Show it or delete it, so that it is clear what to run.",
-                record.line
-            ))),
-            Ok(Some((record, _))) => Some(Ok(record)),
-            Err(why) => Some(Err(self.fault.insert(why).clone())),
-        }
+        self.record().inspect_err(|why| self.fault = Some(why.clone())).transpose()
     }
 }

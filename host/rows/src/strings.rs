@@ -65,7 +65,7 @@ impl Strings {
 
     pub fn cell(&self, number: &str) -> Option<Cell> {
         let Some(at) = number.parse().ok().filter(|&at: &usize| at < self.ends.len()) else {
-            return Some(Text::unreadable("is damaged"));
+            return Text::faulty("#", "is damaged").into_cell();
         };
         if let Some(cell) = self.long.get(&at) {
             return cell.clone();

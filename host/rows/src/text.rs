@@ -3,7 +3,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use crate::column_key;
+use crate::amount::{Amount, amount_of};
+use crate::formula::Summary;
+use crate::{Date, column_key};
+
+const MAX_COUNTED_WORDS: usize = 10;
 
 /// A cell that is not empty. One that cannot be read matters only if it is wanted.
 pub type Cell = Rc<Text>;
@@ -13,15 +17,18 @@ pub type Cell = Rc<Text>;
 pub struct ColumnKey(u64);
 
 pub struct Text {
-    /// Without white space at its ends. `#` if it cannot be read.
+    /// Without white space at its ends.
     pub shown: Box<str>,
-    /// Why it cannot be read.
+    /// Why it cannot be given to a flow.
     pub fault: Option<Box<str>>,
     pub key: ColumnKey,
     pub has_letter: bool,
     pub has_digit: bool,
-    /// Whether it has three words or more.
-    pub is_sentence: bool,
+    /// How many words it has, up to [`MAX_COUNTED_WORDS`].
+    pub words: usize,
+    pub amount: Option<Amount>,
+    pub date: Option<Date>,
+    pub summary: Summary,
 }
 
 impl ColumnKey {
@@ -33,24 +40,32 @@ impl ColumnKey {
 }
 
 impl Text {
-    fn shared(shown: &str, fault: Option<Box<str>>) -> Cell {
-        Rc::new(Self {
+    pub fn new(text: &str) -> Self {
+        let shown = text.trim();
+        let has_digit = shown.contains(char::is_numeric);
+        Self {
             shown: shown.into(),
-            fault,
+            fault: None,
             key: ColumnKey::of(shown),
             has_letter: shown.contains(char::is_alphabetic),
-            has_digit: shown.contains(char::is_numeric),
-            is_sentence: shown.split(' ').nth(2).is_some(),
-        })
+            has_digit,
+            words: shown.split_whitespace().take(MAX_COUNTED_WORDS).count(),
+            amount: if has_digit { amount_of(shown) } else { None },
+            date: None,
+            summary: Summary::None,
+        }
+    }
+
+    pub fn faulty(shown: &str, why: &str) -> Self {
+        Self { fault: Some(why.into()), ..Self::new(shown) }
     }
 
     /// `None` for an empty cell.
-    pub fn cell(text: &str) -> Option<Cell> {
-        let text = text.trim();
-        if text.is_empty() { None } else { Some(Self::shared(text, None)) }
+    pub fn into_cell(self) -> Option<Cell> {
+        if self.shown.is_empty() && self.fault.is_none() { None } else { Some(Rc::new(self)) }
     }
 
-    pub fn unreadable(why: &str) -> Cell {
-        Self::shared("#", Some(why.into()))
+    pub fn cell(text: &str) -> Option<Cell> {
+        if text.is_empty() { None } else { Self::new(text).into_cell() }
     }
 }

@@ -22,7 +22,7 @@ pub struct Element<'a> {
 
 pub fn damaged(why: impl std::fmt::Display) -> String {
     let why: String = why.to_string().chars().take(200).collect();
-    format!("It cannot be read as an xlsx workbook ({why}). Save it again as xlsx or CSV.")
+    format!("It cannot be read as a workbook ({why}). Save it again as xlsx or CSV.")
 }
 
 impl Element<'_> {
@@ -98,11 +98,33 @@ impl<'a> Xml<'a> {
         Ok(None)
     }
 
+    /// The next element of this name inside `parent`, at any depth.
+    pub fn find_in(&mut self, parent: &Element, name: &str) -> Result<Option<Element<'a>>> {
+        while self.depth >= parent.depth {
+            if let Event::Start(tag) = self.event()?
+                && tag.local_name().into_inner() == name
+            {
+                return Ok(Some(Element { tag, depth: self.depth }));
+            }
+        }
+        Ok(None)
+    }
+
     /// The text inside the element that has just begun.
     pub fn text(&mut self, element: &Element) -> Result<String> {
+        self.text_with(element, |_, _| Ok(()))
+    }
+
+    /// The same, where `add` may add to the text for each element inside.
+    pub fn text_with(
+        &mut self,
+        element: &Element,
+        mut add: impl FnMut(&Element, &mut String) -> Result<()>,
+    ) -> Result<String> {
         let mut text = String::new();
         while self.depth >= element.depth {
             match self.event()? {
+                Event::Start(tag) => add(&Element { tag, depth: self.depth }, &mut text)?,
                 Event::Text(piece) => text += &piece.xml10_content(),
                 Event::CData(piece) => text += &piece.xml10_content(),
                 Event::GeneralRef(reference) => match reference.resolve_char_ref().map_err(damaged)? {

@@ -1,5 +1,6 @@
-use std::io::{Cursor, Write};
+mod books;
 
+use books::workbook;
 use pillion_rows::{ReadOptions, read};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -7,47 +8,11 @@ use proptest::test_runner::RngSeed;
 fn cells(bytes: &[u8], columns: &[&str]) -> Result<Vec<Vec<String>>, String> {
     let columns: Vec<_> = columns.iter().map(ToString::to_string).collect();
     let rows = read(bytes, &ReadOptions { columns: &columns, ..ReadOptions::default() })?;
-    Ok(rows.iter().map(|row| row.cells.iter().map(ToString::to_string).collect()).collect())
+    Ok(rows.data().map(|(_, row)| row.cells.iter().map(ToString::to_string).collect()).collect())
 }
 
 fn refusal(bytes: &[u8], columns: &[&str]) -> String {
     cells(bytes, columns).unwrap_err()
-}
-
-/// Each sheet is its name and the XML inside its `worksheet`. Style n, from 1, has the nth of `formats`.
-fn workbook(sheets: &[(&str, String)], formats: &[&str]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let mut add = |name: &str, root: &str, inner: String| {
-        zip.start_file(format!("xl/{name}"), zip::write::SimpleFileOptions::default()).unwrap();
-        write!(zip, "<?xml version=\"1.0\"?>\n<{root} xmlns:r=\"r\">{inner}</{root}>").unwrap();
-    };
-    let each = |make: &dyn Fn(usize, &str) -> String| {
-        sheets.iter().enumerate().map(|(n, it)| make(n, it.0)).collect::<String>()
-    };
-    add(
-        "workbook.xml",
-        "workbook",
-        format!("<sheets>{}</sheets>", each(&|n, name| format!("<sheet name='{name}' r:id='s{n}'/>"))),
-    );
-    add(
-        "_rels/workbook.xml.rels",
-        "Relationships",
-        each(&|n, _| format!("<Relationship Id='s{n}' Target='{n}.xml'/>")),
-    );
-    // A plain number names a built-in format.
-    let id = |(n, code): (usize, &&str)| code.parse().ok().filter(|&id| id > 0).unwrap_or(200 + n);
-    let own = formats.iter().enumerate().filter(|&it| id(it) >= 200);
-    let codes: String = own.map(|it| format!("<numFmt numFmtId='{}' formatCode='{}'/>", id(it), it.1)).collect();
-    let styles: String =
-        formats.iter().enumerate().map(|it| format!("<xf numFmtId='{}'><alignment/></xf>", id(it))).collect();
-    add("styles.xml", "styleSheet", format!("<numFmts>{codes}</numFmts><cellXfs><xf numFmtId='0'/>{styles}</cellXfs>"));
-    let rich =
-        "<si><r><t xml:space='preserve'>Ada </t></r><r><rPr/><t>&amp; Co_x000D_\nLtd</t></r><rPh><t>x</t></rPh></si>";
-    add("sharedStrings.xml", "sst", format!("<si><t>Value</t></si>{rich}"));
-    for (n, (_, inner)) in sheets.iter().enumerate() {
-        add(&format!("{n}.xml"), "worksheet", inner.clone());
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 fn column(rows: &str) -> String {
@@ -103,7 +68,9 @@ fn the_sheet_with_the_columns_is_read_and_doubt_is_refused() {
     assert_eq!(cells(&workbook(&[notes, ("Data", column(row))], &[]), &["value"]).unwrap(), [["1"]]);
     let twice = workbook(&[("May", column(row)), ("June", column(&row.replace('1', "2")))], &[]);
     assert!(refusal(&twice, &["value"]).contains("\"May\", \"June\". Name one with --sheet"));
-    let june = read(&twice, &ReadOptions { columns: &["value".into()], sheet: Some("june"), encoding: None }).unwrap();
+    let june = read(&twice, &ReadOptions { columns: &["value".into()], sheet: Some("june"), ..ReadOptions::default() })
+        .unwrap()
+        .rows;
     assert_eq!((june[0].line, &*june[0].cells[0]), (4, "2"));
     let filtered = workbook(&[("Data", column(&row.replace("<row>", "<row hidden='1'>")))], &[]);
     assert!(refusal(&filtered, &["value"]).contains("Line 4 is hidden"));
@@ -122,21 +89,17 @@ fn json_keeps_its_digits() {
 
 #[test]
 fn what_could_be_misread_is_refused_with_its_line() {
-    let cases: [(&[u8], &str); 20] = [
-        (b"a,b\nx,2\nTotal,77", "Line 3 looks like a total"),
-        (b"a,b\nx,2\ny,3\n\nExported by the shop,", "Line 5 looks like a footer"),
+    let cases: [(&[u8], &str); 16] = [
         (b"a,b\nx,2\nb,a\n3,y", "Line 3 looks like a header in another order"),
         (b"a,b\nx,1.23457E+15", "column \"b\" has 1.23457E+15"),
         (b"a,b\nx,2\ny,#N/A", "line 3, column \"b\" has #N/A"),
         (b"a\tb\n\"Big\" Al\t2", "Line 2 has a quote that is not closed"),
         (b"a,b\n\"a \\\"b\\\"\",2", "Line 2 has a quote that is not closed"),
-        (b"a,b,c\n,kg,(net)\nx,2,y", "Line 2 looks like the columns' units"),
         (b"# Export\n{\"a\":1}", "not valid JSON: expected value at line 1"),
         (b"a,b\n1,2\n\n\"3,4\n5,6", "Line 4 has a quote that is not closed"),
         (b"a,b\n\"1,2\n\"3,4\n", "Line 2 has a quote that is not closed"),
         (b"a,b\n1,2,3", "Line 2 has 3 cell(s)"),
         (b"a,b\n1,2\nEnd of report", "Line 3 has 1 cell(s)"),
-        (b"a,b,c\n1,2,3\nTotal,2,", "Line 3 looks like a total"),
         (b"a,B,b\n1,2,3", "Two columns are called \"b\""),
         (b"Title\na;c\n1;2", "uses \"b\", and there is no such column. Line 2 has: \"a\", \"c\""),
         (b"a,b\n1,Jos\xE9", "Line 2 is not UTF-8"),
@@ -153,8 +116,8 @@ fn what_could_be_misread_is_refused_with_its_line() {
 fn habits_of_exports_read_like_a_clean_file() {
     assert_eq!(cells(b"price\n1,5\n", &["price"]).unwrap(), [["1,5"]]);
     assert_eq!(cells(b"sep=;\na;b\n=\"007\"; \"x\"\na;b\n1;2;\n", &["b", "a"]).unwrap(), [["x", "007"], ["2", "1"]]);
-    let latin = ReadOptions { columns: &["a".into()], encoding: Some("windows-1252"), sheet: None };
-    assert_eq!(&*read(b"a\nJos\xE9", &latin).unwrap()[0].cells[0], "José");
+    let latin = ReadOptions { columns: &["a".into()], encoding: Some("windows-1252"), ..ReadOptions::default() };
+    assert_eq!(&*read(b"a\nJos\xE9", &latin).unwrap().rows[0].cells[0], "José");
 }
 
 proptest! {

@@ -56,17 +56,17 @@ impl Book {
 }
 
 fn rows_of(bytes: &[u8], column: &str) -> Result<Vec<Row>, String> {
-    read(bytes, &ReadOptions { columns: &[column.into()], ..ReadOptions::default() })
+    read(bytes, &ReadOptions { columns: &[column.into()], ..ReadOptions::default() }).map(|table| table.rows)
 }
 
 #[test]
-fn a_long_shared_string_counts_only_where_it_is_wanted() {
+fn a_long_shared_string_counts_for_each_cell_that_shows_it() {
     let rows = "<row><c><v>7</v></c><c t='s'><v>0</v></c></row>".repeat(20_000);
     let book = Book { string: "long ".repeat(200_000), ..Book::with_rows(rows) };
     assert!(book.read("note").unwrap_err().contains("more than 200 MB of text"));
-    assert_eq!(book.read("id").unwrap().len(), 20_000);
+    assert!(book.read("id").unwrap_err().contains("more than 200 MB of text"));
     let wide = format!("<row><c><v>7</v></c>{}</row>", "<c t='s'><v>0</v></c>".repeat(16_000));
-    assert_eq!(Book { rows: wide, ..book }.read("id").unwrap().len(), 1);
+    assert!(Book { rows: wide, ..book }.read("id").unwrap_err().contains("more than 200 MB of text"));
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_merged_cell_counts_for_each_row_that_shows_it() {
     let merges = "<mergeCell ref='B2:B1048576'/>".into();
     let book = Book { string: "long ".repeat(200_000), merges, ..Book::with_rows(rows) };
     assert!(book.read("note").unwrap_err().contains("more than 200 MB of text"));
-    assert_eq!(book.read("id").unwrap().len(), 20_001);
+    assert_eq!(Book { string: "short".into(), ..book }.read("note").unwrap().len(), 20_001);
 }
 
 #[test]

@@ -5,11 +5,14 @@
 //!   and held writes. In `rules` is the part of its policy that needs no session or tab.
 //! - [`grants`] and [`secrets`] are what the person has stored for agents, and [`audit`] records what agents did.
 //! - [`control`] answers the console on a socket, and [`http`] has what our loopback servers share.
+//! - [`batches`] keeps a record of each batch for other processes to read, and [`desktop`] shows notifications.
 //!
 //! Nothing here declares or runs a tool.
 
 pub mod audit;
+pub mod batches;
 pub mod control;
+pub mod desktop;
 pub mod grants;
 pub mod http;
 pub mod policy;

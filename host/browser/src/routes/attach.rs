@@ -1,7 +1,6 @@
 //! The route into the person's own browser with no extension. The browser itself asks them, for each connection.
 
 use std::path::PathBuf;
-use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -94,15 +93,4 @@ pub fn connect(port: DebuggingPort, patience: Duration, identity: Identity, list
         });
     });
     Route { place, link, task, slot_hold: None, on_screen }
-}
-
-/// Tells the person by the desktop's own means, if it has any, since a debugger can show no notification.
-pub fn notify() {
-    const TEXT: &str = "An agent needs you, in its tab of your browser.";
-    let mut command = tokio::process::Command::new(if Os::HERE == Os::Mac { "osascript" } else { "notify-send" });
-    match Os::HERE {
-        Os::Mac => command.args(["-e", &format!("display notification \"{TEXT}\" with title \"pillion\"")]),
-        Os::Linux | Os::Windows => command.args(["pillion", TEXT]),
-    };
-    _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
 }

@@ -13,7 +13,7 @@ pub fn announce(home: &Home, port: u16) -> io::Result<File> {
     file.lock().map(|()| file)
 }
 
-fn is_held(path: &Path) -> bool {
+pub(crate) fn is_held(path: &Path) -> bool {
     File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 

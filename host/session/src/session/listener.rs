@@ -70,7 +70,8 @@ impl Listener for SessionListener {
     }
 
     fn needs_notification(&self) {
-        pillion_browser::routes::attach::notify();
+        // A debugger can show no notification.
+        crate::desktop::notify("pillion", "An agent needs you, in its tab of your browser.");
     }
 
     fn pressing(&self) {
