@@ -29,6 +29,10 @@ extern "C" {
     type Event;
     #[wasm_bindgen(method, js_name = addListener)]
     fn add_listener(this: &Event, listener: &JsValue);
+    #[wasm_bindgen(method, catch, js_name = addListener)]
+    fn add_filtered_listener(this: &Event, listener: &JsValue, filter: &JsValue) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, js_name = removeListener)]
+    fn remove_listener(this: &Event, listener: &JsValue);
 
     #[wasm_bindgen(js_namespace = ["chrome", "runtime"], js_name = connectNative)]
     pub fn connect_native(host: &str) -> Port;
@@ -106,6 +110,28 @@ pub async fn attempt(api: &str, args: impl Serialize) {
 pub fn fire(api: &str, args: impl Serialize + 'static) {
     let outcome = call::<IgnoredAny, _>(api, args);
     spawn_local(async move { _ = outcome.await });
+}
+
+/// Listens to one of the browser's events until it is dropped.
+pub struct Listener {
+    event: Event,
+    function: JsValue,
+}
+
+impl Listener {
+    /// `event` is a path such as `webRequest.onCompleted`. `None` if the browser refuses.
+    pub fn add<T: DeserializeOwned>(event: &str, filter: &impl Serialize, hear: impl Fn(T) + 'static) -> Option<Self> {
+        let event: Event = global(&format!("chrome.{event}")).unchecked_into();
+        let function = Closure::<dyn Fn(JsValue)>::new(move |value| _ = from_js(&value).map(&hear)).into_js_value();
+        event.add_filtered_listener(&function, &to_js(filter)).ok()?;
+        Some(Self { event, function })
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.event.remove_listener(&self.function);
+    }
 }
 
 impl Port {

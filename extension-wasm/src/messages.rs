@@ -24,6 +24,16 @@ pub enum PopupRequest {
     Revoke { grant: String },
     Give { tab: TabId, agent: u32 },
     Show { tab: TabId },
+    Record { tab: TabId, url: String, name: String },
+    SaveRecording,
+    DiscardRecording,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum RecordingView {
+    Running(TabId),
+    /// With what came of it: a title, and more lines.
+    Ended(Vec<String>),
 }
 
 /// To the popup.
@@ -34,4 +44,5 @@ pub struct Overview {
     pub agents: Vec<AgentView>,
     /// The error is a sentence.
     pub grants: Result<Vec<GrantView>, String>,
+    pub recording: Option<RecordingView>,
 }

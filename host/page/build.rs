@@ -11,13 +11,18 @@ const ALIASED: &str = "assignedSlot checkVisibility childElementCount childNodes
 const SUFFIX: &str = "$own";
 
 fn main() -> io::Result<()> {
-    pillion_bundler::build(&["collector/api.js", "collector/dom/aliases.js"]);
-    pillion_bundler::build(&["watch/watch.js", "watch/count-files.js", "watch/evaluate.js"]);
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("collector");
+    let aliased = ["collector/api.js", "recorder/recorder.js"];
+    pillion_bundler::build(&aliased);
+    pillion_bundler::build(&["collector/dom/aliases.js"]);
+    pillion_bundler::build(&["watch/watch.js", "watch/count-files.js", "watch/evaluate.js", "watch/record-dialogs.js"]);
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let names: Vec<_> = ALIASED.split_whitespace().collect();
-    let aliases = fs::read_to_string(out.join("dom/aliases.js"))?;
-    let collector = with_aliases(&fs::read_to_string(out.join("api.js"))?, &names);
-    fs::write(out.join("api.js"), format!("{aliases}addAliases({names:?}, {SUFFIX:?});\n{collector}"))
+    let aliases = fs::read_to_string(out.join("collector/dom/aliases.js"))?;
+    for bundle in aliased.map(|entry| out.join(entry)) {
+        let script = with_aliases(&fs::read_to_string(&bundle)?, &names);
+        fs::write(bundle, format!("{aliases}addAliases({names:?}, {SUFFIX:?});\n{script}"))?;
+    }
+    Ok(())
 }
 
 fn with_aliases(script: &str, names: &[&str]) -> String {

@@ -6,6 +6,7 @@ use pillion_browser::launch::firefox;
 use pillion_browser::{builds, slots};
 use pillion_config::{Home, settings};
 use pillion_session::{grants, secrets};
+use pillion_tools::saving::FlowSummary;
 
 use crate::{demo, doctor, hook, install, mcp};
 
@@ -91,8 +92,15 @@ enum CliCommand {
         change: Option<builds::BuildsCommand>,
     },
     /// Run a flow (a file of steps) once for each row of a spreadsheet, with no model. With the same --out, it resumes
-    #[command(after_help = examples!("pillion batch flow.json people.xlsx --out results.csv --mode auto"))]
+    #[command(after_help = examples!("pillion batch add-customer people.xlsx --out results.csv --dry-run", "pillion batch flow.json people.xlsx --out results.csv --mode auto"))]
     Batch(pillion_batch::BatchOptions),
+    /// List the saved flows. An agent saves one with browser_flow, and you with Record in the extension's popup
+    #[command(after_help = examples!("pillion flows"))]
+    Flows {
+        /// Print the list as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Give Playwright, Puppeteer and other CDP tools a debugging port into your browser, each with its own tabs
     #[command(after_help = examples!("pillion proxy", "pillion proxy --slot 0"))]
     Proxy(pillion_proxy::ProxyOptions),
@@ -123,6 +131,25 @@ enum CliCommand {
     ReadPdf { page: Option<u32> },
 }
 
+fn list_flows(home: &Home, as_json: bool) {
+    let flows = FlowSummary::of_all(home);
+    if as_json {
+        return println!("{}", serde_json::json!({ "version": 1, "flows": flows }));
+    }
+    for flow in &flows {
+        println!("{}", flow.line());
+    }
+    match flows.is_empty() {
+        true => {
+            eprintln!("There are none. Have an agent do one row and save it, or press Record in the extension's popup.")
+        }
+        false => eprintln!(
+            "Their files are in {}. Run one with `pillion batch NAME ROWS --out FILE`.",
+            home.flows().display()
+        ),
+    }
+}
+
 impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
         let upgraded_home = || Home::find().inspect(install::upgrade);
@@ -138,6 +165,10 @@ impl Cli {
             CliCommand::Slots { json, change } => slots::command(&Home::find()?, json, change).await,
             CliCommand::Browser { change } => builds::command(&Home::find()?, change).await,
             CliCommand::Batch(options) => pillion_batch::run(Home::find()?, options).await,
+            CliCommand::Flows { json } => {
+                list_flows(&Home::find()?, json);
+                Ok(())
+            }
             CliCommand::Proxy(options) => pillion_proxy::run(upgraded_home()?, options).await,
             CliCommand::Dashboard { port } => pillion_dashboard::run(Home::find()?, port).await,
             CliCommand::Show { url } => pillion_proxy::show(upgraded_home()?, &url).await,

@@ -45,9 +45,12 @@ export class DevTools {
     return (await this.send("Target.getTargets")).targetInfos;
   }
 
-  /** The first target whose URL starts with `url`, once there is one. */
+  /** The first target whose URL starts with `url`, once there is one. A page comes before its workers. */
   target(url) {
-    return until(async () => (await this.targets()).find((target) => target.url.startsWith(url)), `a target at ${url}`);
+    return until(async () => {
+      const found = (await this.targets()).filter((target) => target.url.startsWith(url));
+      return found.find(({ type }) => type === "page") ?? found[0];
+    }, `a target at ${url}`);
   }
 
   /** Runs `work` with a function that sends commands to the target at `url`. */

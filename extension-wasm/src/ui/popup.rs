@@ -15,10 +15,11 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, HtmlElement, HtmlInputElement};
 
 use crate::chrome::{ChromeTab, Port, call};
-use crate::messages::{Overview, POPUP_PORT, PopupRequest};
+use crate::messages::{Overview, POPUP_PORT, PopupRequest, RecordingView};
 use crate::ui::{add, draw_panel, set};
 
 const NOTE_LABEL: &str = "A note for the agent, if you deny";
+const FLOW_NAME: &str = "flow-name";
 
 #[derive(Deserialize)]
 struct KeyboardCommand {
@@ -111,6 +112,40 @@ fn draw_grants(main: &Element, grants: &[GrantView]) {
     }
 }
 
+fn draw_recording(main: &Element, recording: Option<&RecordingView>, free_tab: Option<&ChromeTab>) {
+    if recording.is_none() && free_tab.is_none() {
+        return;
+    }
+    let section = add(main, "section", "", "");
+    if let Some(RecordingView::Running(_)) = recording {
+        set(&section, "data-tone", Tone::Stopped.name());
+        let head = add(&section, "div", "agent", "");
+        add(&add(&head, "div", "name", ""), "h2", "", "Recording a flow");
+        button(&head, "primary", "Save", &PopupRequest::SaveRecording);
+        button(&head, "", "Discard", &PopupRequest::DiscardRecording);
+        return;
+    }
+    if let Some(RecordingView::Ended(lines)) = recording {
+        for (at, line) in lines.iter().enumerate() {
+            add(&section, if at == 0 { "h3" } else { "p" }, "words", line);
+        }
+    }
+    let Some(tab) = free_tab else { return };
+    add(&section, "h3", "", "Teach a batch");
+    add(&section, "p", "", "Do one row in this tab. A password that you type is kept as a secret for its site.");
+    let row = add(&section, "div", "record", "");
+    let name = add(&row, "input", "", "");
+    for (attribute, value) in [
+        ("id", FLOW_NAME),
+        ("placeholder", "Name of the flow"),
+        ("aria-label", "Name of the flow"),
+        ("maxlength", "60"),
+    ] {
+        set(&name, attribute, value);
+    }
+    button(&row, "", "Record", &PopupRequest::Record { tab: tab.id, url: tab.url.clone(), name: String::new() });
+}
+
 fn draw_agent(main: &Element, agent: &AgentView, browser: &BrowserState, free_tab: Option<&ChromeTab>) {
     let section = add(main, "section", "", "");
     let (tone, state) = match agent.lease {
@@ -161,7 +196,8 @@ fn draw(main: &Element, overview: &Overview, browser: &BrowserState) {
         add(main, "p", "", advice);
     }
     let taken = |tab: &&ChromeTab| overview.agents.iter().flat_map(|agent| &agent.tabs).any(|(id, _)| *id == tab.id);
-    let free_tab = browser.here.as_ref().filter(|tab| !taken(tab));
+    let is_recorded = |tab: &&ChromeTab| matches!(overview.recording, Some(RecordingView::Running(id)) if id == tab.id);
+    let free_tab = browser.here.as_ref().filter(|tab| !taken(tab) && !is_recorded(tab));
     for agent in &overview.agents {
         draw_agent(main, agent, browser, free_tab);
     }
@@ -170,6 +206,7 @@ fn draw(main: &Element, overview: &Overview, browser: &BrowserState) {
         Ok(grants) => draw_grants(main, grants),
         Err(why) => _ = add(main, "p", "", why),
     }
+    draw_recording(main, overview.recording.as_ref(), free_tab.filter(|_| overview.trouble.is_none()));
     // A note that is being written stays.
     for old in notes {
         note_field(&old.id()).map(|new| new.replace_with_with_node_1(&old));
@@ -235,6 +272,10 @@ pub fn start_popup() {
             Some(PopupRequest::Reply { tab, reply, .. }) => {
                 let note = note_field(&note_id(tab, reply.question)).map(|field| field.value()).unwrap_or_default();
                 port.post(&PopupRequest::Reply { tab, reply, note });
+            }
+            Some(PopupRequest::Record { tab, url, .. }) => {
+                let name = note_field(FLOW_NAME).map(|field| field.value()).unwrap_or_default();
+                port.post(&PopupRequest::Record { tab, url, name });
             }
             Some(request) => _ = port.post(&request),
             None => {}

@@ -4,11 +4,14 @@ use js_sys::Array;
 use pillion_broker::{Input, Scope};
 use pillion_wire::{Cdp, Control, TabId};
 use serde::Deserialize;
+use serde_json::json;
 use serde_json::value::RawValue;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{debugger, downloads, feed, native, notifications, pages, shared_workers, tabs, upgrade_if_due, with};
+use super::{
+    debugger, downloads, feed, native, notifications, pages, recording, shared_workers, tabs, upgrade_if_due, with,
+};
 use crate::chrome::{WindowId, from_js, text_of};
 
 /// The fields that we read, of the first argument of any event.
@@ -53,7 +56,11 @@ fn dispatch(name: &str, args: &Array) -> Option<()> {
         "downloads.onCreated" => downloads::on_created(from_js(&args.get(0))?),
         "downloads.onChanged" => spawn_local(downloads::on_changed(from_js(&args.get(0))?)),
         "tabs.onActivated" => tabs::on_activated(details().window_id, details().tab_id),
-        "tabs.onRemoved" => feed(Input::Removed(from_js(&args.get(0))?)),
+        "tabs.onRemoved" => {
+            let tab = from_js(&args.get(0))?;
+            recording::on_removed(tab);
+            feed(Input::Removed(tab));
+        }
         "notifications.onClicked" => spawn_local(notifications::on_clicked(text(0))),
         "webNavigation.onErrorOccurred" => {
             let Details { tab_id: tab, frame_id, url, error, .. } = details();
@@ -66,15 +73,22 @@ fn dispatch(name: &str, args: &Array) -> Option<()> {
         // A new tab's `openerTabId` names the tab in front. Only this event has its true source.
         "webNavigation.onCreatedNavigationTarget" => {
             let Details { source_tab_id: opener, tab_id: tab, url, .. } = details();
+            recording::on_new_tab(opener);
             feed(Input::Popup { opener, tab, url });
         }
         "webNavigation.onCommitted" => {
-            let Details { tab_id: tab, frame_id, transition_type, transition_qualifiers, .. } = details();
+            let Details { tab_id: tab, frame_id, transition_type, transition_qualifiers, url, .. } = details();
             let has = |qualifier: &str| transition_qualifiers.iter().any(|other| other == qualifier);
             // Going back or reloading repeats the transition of the first visit.
             let by_person = !has("forward_back")
                 && transition_type != "reload"
                 && (has("from_address_bar") || transition_type == "auto_bookmark");
+            let step = match frame_id {
+                0 if by_person => Some(json!({ "kind": "open", "url": url })),
+                0 if has("forward_back") => Some(json!({ "kind": "back" })),
+                _ => None,
+            };
+            recording::on_document(tab, frame_id, step);
             if frame_id == 0 {
                 feed(Input::Committed { tab, by_person });
             }

@@ -7,6 +7,7 @@ mod native;
 mod network_rules;
 mod notifications;
 mod pages;
+mod recording;
 mod screen;
 mod shared_workers;
 mod tabs;
@@ -36,6 +37,7 @@ struct ServiceWorker {
     pills: HashMap<TabId, Port>,
     popups: Vec<Port>,
     shared_workers: shared_workers::Joined,
+    recording: Option<recording::Recording>,
 }
 
 /// What outlives a stop of the worker, in `storage.session`: in memory, and out of reach of content scripts.
@@ -110,9 +112,10 @@ fn store() {
     fire("storage.session.set", [stored]);
 }
 
-/// A reload forgets whose each tab is, and who is paused or stopped.
+/// A reload forgets whose each tab is, who is paused or stopped, and any recording.
 fn is_idle() -> bool {
-    with(|worker| worker.broker.agents().iter().all(|agent| agent.tabs.is_empty() && agent.lease.is_agent()))
+    !recording::is_running()
+        && with(|worker| worker.broker.agents().iter().all(|agent| agent.tabs.is_empty() && agent.lease.is_agent()))
 }
 
 async fn is_outdated() -> Option<bool> {

@@ -7,7 +7,7 @@ use pillion_wire::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{after, feed, pages, upgrade_if_due, with};
+use super::{after, feed, pages, recording, upgrade_if_due, with};
 use crate::chrome::{self, Port, attempt, call, from_js, global};
 
 const FIRST_RETRY: Millis = 100;
@@ -87,6 +87,7 @@ fn on_closed(reason: Option<String>) {
         native.failures
     });
     feed(Input::LinkDown);
+    recording::on_link_down();
     pages::draw_overview();
     let delay = FIRST_RETRY << (failures - 1).min(16);
     if delay <= LAST_RETRY {
@@ -116,6 +117,7 @@ fn on_frame(frame: String) {
                 pages::draw_overview();
             }
         }
+        Ok(Some(ToExtension::Recorded(saved))) => recording::on_saved(saved),
         Ok(Some(ToExtension::Chunk { .. }) | None) => {}
         // Some client waits for an answer to that message. A fresh link fails its call instead.
         Err(why) => {
@@ -139,11 +141,17 @@ pub fn notify(conn: ConnId, notice: &Notice) {
     }
 }
 
-pub fn ask_for_grants(revoke: Option<String>) {
-    // A host of another version would not know the message, and stop.
-    if with(|worker| worker.native.trouble.is_none()) {
-        post(&ToHost::Grants { revoke });
+/// Returns whether it was sent. A host of another version would not know the message, and stop.
+pub fn tell_host(message: &ToHost) -> bool {
+    let is_connected = with(|worker| worker.native.trouble.is_none());
+    if is_connected {
+        post(message);
     }
+    is_connected
+}
+
+pub fn ask_for_grants(revoke: Option<String>) {
+    tell_host(&ToHost::Grants { revoke });
 }
 
 pub fn hang_up(conn: ConnId) {

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{after, feed, native, tabs, with};
+use super::{after, feed, native, recording, tabs, with};
 use crate::chrome::{self, ChromeTab, Port, fire, from_js};
-use crate::messages::{FromPill, Overview, POPUP_PORT, PopupRequest};
+use crate::messages::{FromPill, Overview, POPUP_PORT, PopupRequest, RecordingView};
 
 const GRANTS_GAP: Millis = 1_000;
 
@@ -27,6 +27,7 @@ pub fn on_connect(port: &Port) {
         Some(tab) if is("pill.html") && with(|worker| worker.broker.admit_pill(tab, &port.name())) => {
             open_pill(port, tab)
         }
+        Some(tab) if port.name() == recording::PORT => recording::on_connect(port, tab),
         _ => port.disconnect(),
     }
 }
@@ -49,6 +50,9 @@ fn open_popup(port: &Port) {
         Ok(PopupRequest::Reply { tab, reply, note }) => feed(Input::Reply { tab, reply, note }),
         Ok(PopupRequest::Revoke { grant }) => native::ask_for_grants(Some(grant)),
         Ok(PopupRequest::Give { tab, agent }) => feed(Input::Give { tab, agent }),
+        Ok(PopupRequest::Record { tab, url, name }) => recording::start(tab, &url, name),
+        Ok(PopupRequest::SaveRecording) => recording::save(),
+        Ok(PopupRequest::DiscardRecording) => recording::discard(),
         Ok(PopupRequest::Show { tab }) => spawn_local(tabs::show(tab)),
         Err(_) => {}
     };
@@ -74,10 +78,12 @@ pub fn draw_pill(tab: TabId) {
 }
 
 /// The badge's text and colour, and its meaning in words.
-fn badge(Overview { trouble, agents, .. }: &Overview) -> (&'static str, &'static str, &'static str) {
+fn badge(Overview { trouble, agents, recording, .. }: &Overview) -> (&'static str, &'static str, &'static str) {
     let any = |test: fn(&AgentView) -> bool| agents.iter().any(test);
     if any(|agent| agent.tabs.iter().any(|(_, pill)| pill.panel.is_some())) {
         ("?", "#ffc857", "pillion: an agent needs you")
+    } else if matches!(recording, Some(RecordingView::Running(_))) {
+        ("REC", "#d93025", "pillion: recording a flow")
     } else if any(|agent| agent.lease == Lease::Paused) {
         ("II", "#ffc857", "pillion: you are driving")
     } else if any(|agent| agent.lease.is_agent() && !agent.tabs.is_empty()) {
@@ -96,6 +102,7 @@ pub fn draw_overview() {
         trouble: worker.native.trouble.clone(),
         agents: worker.broker.agents(),
         grants: worker.native.grants.clone().unwrap_or(Ok(Vec::new())),
+        recording: worker.recording.as_ref().map(recording::Recording::view),
     });
     let (text, colour, title) = badge(&overview);
     fire("action.setBadgeText", [json!({ "text": text })]);

@@ -98,7 +98,6 @@ impl Batch {
 
     /// Says why no row runs for now, or with `None` that the batch goes on. Saying the same again does nothing. The
     /// desktop tells of a wait that needs a person as it begins.
-    #[allow(dead_code)]
     pub fn set_waiting(&self, reason: Option<&str>, needs_person: bool) {
         let reason = reason.map(|reason| legible(&hide_in_prose(reason)));
         let state = reason.clone().map_or(BatchState::Running, |reason| BatchState::Waiting { reason, needs_person });

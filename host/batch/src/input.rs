@@ -5,13 +5,16 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use pillion_config::{Home, Settings, Usage};
+use pillion_flow::{FlowFile, SavedFlow};
 use pillion_rows::{LeftOut, ReadOptions, Row, Table, Values};
-use pillion_tools::flow::{self, Flow, Task};
+use pillion_tools::calls::flows::digest_of_files;
+use pillion_tools::flow::{Flow, Task};
+use pillion_tools::following::SignOutSigns;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::results::Files;
-use super::{BatchOptions, journal};
+use super::{BatchOptions, journal, saved_flow};
 
 const INCLUDE_ADVICE: &str = "If a row that looks like a total or a note is data, name its number with --include.";
 
@@ -26,6 +29,7 @@ pub struct BatchInput {
     pub collects: bool,
     /// Whether a step is marked `commit`.
     pub has_marks: bool,
+    pub sign_out_signs: SignOutSigns,
 }
 
 /// Of the content, so that saving a file again in another way is no change.
@@ -49,7 +53,7 @@ fn load(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Usage> {
     Ok(bytes)
 }
 
-fn read_rows(options: &BatchOptions, columns: &[String]) -> Result<Table, Usage> {
+fn read_rows(bytes: &[u8], options: &BatchOptions, columns: &[String]) -> Result<Table, Usage> {
     // pillion 0.2.0 sent all numbers as shown, and a batch that it began goes on so.
     let values_so_far = journal::is_of_first_format(&Files::journal_of(&options.out)).then_some(Values::Shown);
     let request = ReadOptions {
@@ -60,8 +64,7 @@ fn read_rows(options: &BatchOptions, columns: &[String]) -> Result<Table, Usage>
         values: options.values.or(values_so_far),
         include: &options.include.as_ref().map(|list| list.ranges().to_vec()).unwrap_or_default(),
     };
-    let bytes = load(&options.rows, pillion_rows::MAX_BYTES)?;
-    let table = pillion_rows::read(&bytes, &request).map_err(|why| wrong(&options.rows, why))?;
+    let table = pillion_rows::read(bytes, &request).map_err(|why| wrong(&options.rows, why))?;
     for (option, list) in [("--rows", &options.chosen), ("--include", &options.include)] {
         if let Some(last) = list.as_ref().map(|list| list.last()).filter(|&last| last > table.rows.len()) {
             let count = table.rows.len();
@@ -86,23 +89,37 @@ fn remarks_on(table: &Table) -> Vec<String> {
 }
 
 impl BatchInput {
-    pub fn read(home: &Home, options: &BatchOptions, settings: &Settings) -> Result<Self, Usage> {
-        let flow = Flow::parse(&load(&options.flow, flow::MAX_BYTES)?).map_err(|why| wrong(&options.flow, why))?;
-        let (columns, tasks) =
-            flow.check(home, settings).map_err(|error| wrong(&options.flow, error.message.for_terminal()))?;
+    pub fn read(
+        home: &Home,
+        saved: Option<&SavedFlow>,
+        options: &BatchOptions,
+        settings: &Settings,
+    ) -> Result<Self, Usage> {
+        let rows = load(&options.rows, pillion_rows::MAX_BYTES)?;
+        if let Some(saved) = saved {
+            saved_flow::match_to_rows(saved, &rows, options).map_err(|why| wrong(&options.rows, why))?;
+        }
+        let text = load(&options.flow, pillion_flow::MAX_BYTES)?;
+        if options.approved.as_ref().is_some_and(|approved| *approved != digest_of_files(&text, &rows)) {
+            return Err(Usage("The flow or the rows have changed since the user was asked. Nothing was run.".into()));
+        }
+        let flow = Flow(FlowFile::parse(&text).map_err(|why| wrong(&options.flow, why))?);
+        let in_flow = |error: pillion_model::Error| wrong(&options.flow, error.message.for_terminal());
+        let (columns, tasks) = flow.check(home, settings).map_err(in_flow)?;
         let is_out = |path: &&PathBuf| {
             path.canonicalize().is_ok_and(|path| options.out.canonicalize().is_ok_and(|out| out == path))
         };
         if let Some(path) = [&options.flow, &options.rows].into_iter().find(is_out) {
             return Err(wrong(path, "It is an input, and cannot be --out too. Name a new file for the results."));
         }
-        let table = read_rows(options, &columns)?;
+        let table = read_rows(&rows, options, &columns)?;
         if columns.is_empty() && table.data().count() > 1 && tasks.iter().any(Task::might_commit) {
             let why = "It uses no column, so every row would do the same. Write {{column}}, in double braces, where a cell goes.";
             return Err(wrong(&options.flow, why));
         }
         let collects = tasks.iter().any(Task::collects);
         Ok(Self {
+            sign_out_signs: flow.sign_out_signs(settings).map_err(in_flow)?,
             flow,
             columns,
             remarks: remarks_on(&table),

@@ -1,11 +1,13 @@
 //! `pillion batch`: a flow, once for each row, with a true account of every row and none submitted twice.
 //!
 //! [`run`] reads the `BatchInput`, and starts a `Worker` for each slot. A worker takes rows from the `Queue` and makes a `RowRun` of
-//! each. The `Journal` is the one record of what happened, and the results and the report are made from it. `account` tells the
+//! each. The `Journal` is the one record of what happened, and the results and the report are made from it. `Health` is what the
+//! workers know together of outages, sign-ins and broken steps. `account` tells the
 //! person and other processes how the batch stands.
 
 mod account;
 mod formats;
+mod health;
 mod input;
 mod journal;
 mod options;
@@ -17,6 +19,7 @@ mod results;
 mod resume;
 mod row;
 mod row_list;
+mod saved_flow;
 mod settle;
 mod worker;
 
@@ -27,10 +30,11 @@ use anyhow::ensure;
 use futures_util::future::join_all;
 use pillion_config::{Home, Settings, Usage, termination};
 use pillion_model::Code;
-use pillion_session::Session;
+use pillion_session::{Session, grants};
 
 use self::account::Account;
 use self::formats::{Format, MAX_SHEET_COLUMNS};
+use self::health::Health;
 use self::input::BatchInput;
 use self::journal::{Journal, RowResult, RowState, Status};
 pub use self::options::BatchOptions;
@@ -43,7 +47,7 @@ use self::worker::Worker;
 
 /// The batch stops once the mode has refused this many rows, and none has got through.
 const MAX_REFUSED: usize = 3;
-/// Or once this many in a row are uncertain or rejected, as when a login has expired. A person must look at each.
+/// Or once this many in a row are uncertain or rejected. A person must look at each.
 const MAX_BAD_STREAK: usize = 50;
 
 /// What the workers share. They all run on one thread.
@@ -57,6 +61,7 @@ struct Batch {
     queue: Queue,
     progress: ProgressLine,
     account: Account,
+    health: Health,
     refused: Cell<usize>,
     bad_streak: Cell<usize>,
     /// The steps whose typing has been seen to make the page write.
@@ -102,7 +107,9 @@ impl Batch {
     fn note_refusal(&self, error: String) {
         self.refused.update(|count| count + 1);
         let has_passed = || self.progress.rehearsed().0 > 0 || !self.rows_with(Some(Status::Done)).is_empty();
-        if self.refused.get() == MAX_REFUSED.min(self.refused.get() + self.queue.unfinished()) && !has_passed() {
+        // The person may revoke the grant of a batch that an agent has started.
+        let may_pass = self.options.grantee.is_none() && has_passed();
+        if self.refused.get() == MAX_REFUSED.min(self.refused.get() + self.queue.unfinished()) && !may_pass {
             self.abort(format!("Stopped, since the mode refuses a step of every row. {error}"));
         }
     }
@@ -163,8 +170,21 @@ fn pending(journal: &Journal, input: &BatchInput, options: &BatchOptions, change
 }
 
 pub async fn run(home: Home, options: BatchOptions) -> anyhow::Result<()> {
-    let (settings, real_mode) = options.settings(&home)?;
-    let input = BatchInput::read(&home, &options, &settings)?;
+    let grantee = options.grantee.clone();
+    let outcome = run_rows(&home, options).await;
+    if let Some(grantee) = grantee {
+        grants::revoke_all_of(&home, &grantee);
+    }
+    outcome
+}
+
+async fn run_rows(home: &Home, mut options: BatchOptions) -> anyhow::Result<()> {
+    let (settings, real_mode) = options.settings(home)?;
+    let saved = saved_flow::find(home, &options)?;
+    if let Some(saved) = &saved {
+        options.flow.clone_from(&saved.path);
+    }
+    let mut input = BatchInput::read(home, saved.as_ref(), &options, &settings)?;
     let own_columns = OwnColumns::new(&input.table.columns);
     ensure!(
         Format::of(&options.out) != Some(Format::Xlsx) || own_columns.header().len() <= MAX_SHEET_COLUMNS,
@@ -173,6 +193,10 @@ pub async fn run(home: Home, options: BatchOptions) -> anyhow::Result<()> {
     let files = Files::new(&options.out)?;
     let journal = Journal::open(&files.journal())?;
     let resumed = resume::take_up(&journal, &files, &input, &options).await?;
+    if let Some(saved) = saved.filter(|_| !options.dry_run) {
+        let remarks = saved_flow::count_entered_rows(&saved, &journal, &input, &options).await?;
+        input.remarks.extend(remarks);
+    }
     let rows = pending(&journal, &input, &options, resumed.as_ref().unwrap_or(&HashSet::new()));
     for remark in &input.remarks {
         eprintln!("Note: {remark}");
@@ -182,7 +206,7 @@ pub async fn run(home: Home, options: BatchOptions) -> anyhow::Result<()> {
     }
     let due: HashSet<_> = rows.iter().copied().collect();
     let (progress, queue) = (ProgressLine::new(rows.len()), Queue::new(rows));
-    let (account, refused, bad_streak, writing_steps, stop) = Default::default();
+    let (account, health, refused, bad_streak, writing_steps, stop) = Default::default();
     let batch = Batch {
         options,
         settings,
@@ -193,6 +217,7 @@ pub async fn run(home: Home, options: BatchOptions) -> anyhow::Result<()> {
         queue,
         progress,
         account,
+        health,
         refused,
         bad_streak,
         writing_steps,
@@ -200,8 +225,9 @@ pub async fn run(home: Home, options: BatchOptions) -> anyhow::Result<()> {
     };
     batch.write_report(Stage::Running)?;
     batch.write_results(batch.rows().filter(move |row| !due.contains(row)))?;
-    batch.begin_record(&home);
-    batch.work(&home).await;
+    batch.health.last_good.set(batch.rows_with(Some(Status::Done)).pop());
+    batch.begin_record(home);
+    batch.work(home).await;
     let written = batch.write_last_files();
     batch.close_account(written.as_ref().err());
     written?;

@@ -17,7 +17,7 @@ use super::settle::Settlement;
 
 #[derive(Args)]
 pub struct BatchOptions {
-    /// The steps, as JSON. An agent gets them from browser_logs with kind flow
+    /// The name of a saved flow, or a file of steps. `pillion flows` lists the names
     pub flow: PathBuf,
     /// CSV, TSV, JSON Lines, xlsx or ods, with a column for each {{column}} of the flow
     #[arg(value_name = "ROWS")]
@@ -76,6 +76,11 @@ pub struct BatchOptions {
     /// Of a text file that is neither UTF-8 nor UTF-16, such as windows-1252
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<String>,
+    /// For a batch that an agent has started: whose grant it uses, and the digest of the files that the person has approved
+    #[arg(long, hide = true, requires = "approved")]
+    pub grantee: Option<String>,
+    #[arg(long, hide = true)]
+    pub approved: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
@@ -153,7 +158,7 @@ impl BatchOptions {
         settings.mode = if self.dry_run && mode != Mode::Manual { Mode::Supervised } else { mode };
         settings.unattended = true;
         settings.rules.read_only = self.dry_run;
-        settings.batch = Some(BatchSettings { from_slot: self.from_slot });
+        settings.batch = Some(BatchSettings { from_slot: self.from_slot, grantee: self.grantee.clone() });
         if settings.display == Display::Auto {
             settings.display = Display::Headless;
         }

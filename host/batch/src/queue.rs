@@ -17,12 +17,16 @@ pub struct QueuedRow {
     pub failures: u32,
     /// How often it has lost its browser, which is not its own fault.
     pub crashes: u32,
+    /// Whether it has met a sign-in before.
+    pub was_signed_out: bool,
 }
 
 #[derive(Default)]
 struct Schedule {
     fresh: VecDeque<usize>,
     later: BinaryHeap<Reverse<(Instant, QueuedRow)>>,
+    /// The rows that have used up their tries, and get one more once all others have had theirs.
+    last: VecDeque<QueuedRow>,
     unfinished: usize,
     /// The rows that workers have taken.
     running: BTreeSet<usize>,
@@ -62,6 +66,7 @@ impl Queue {
                         _ if !state.fresh.is_empty() => {
                             break state.fresh.pop_front().map(|row| QueuedRow { row, ..QueuedRow::default() });
                         }
+                        None if !state.last.is_empty() => break state.last.pop_front(),
                         next => next.map(|(due, _)| due),
                     }
                 };
@@ -80,6 +85,18 @@ impl Queue {
         self.state.borrow_mut().running.remove(&job.row);
         self.state.borrow_mut().later.push(Reverse((Instant::now() + pause, job)));
         self.changed.notify_waiters();
+    }
+
+    pub fn put_last(&self, job: QueuedRow) {
+        let mut state = self.state.borrow_mut();
+        state.running.remove(&job.row);
+        state.last.push_back(job);
+        self.changed.notify_waiters();
+    }
+
+    /// The next few rows that this run has not tried.
+    pub fn upcoming(&self) -> Vec<usize> {
+        self.state.borrow().fresh.iter().take(2).copied().collect()
     }
 
     pub fn finish(&self, row: usize) {

@@ -267,7 +267,7 @@ impl Batch {
                 &sections,
                 if self.options.dry_run { Section::Passed } else { Section::With(Status::Done) },
             )?;
-            for remark in &self.input.remarks {
+            for remark in self.input.remarks.iter().chain(&self.health.changes()) {
                 writeln!(file, "<p class=remark>{}</p>", escape(remark))?;
             }
             let mut room = Room { rows: MAX_DETAILED, evidence_bytes: MAX_EMBEDDED_BYTES };

@@ -93,6 +93,10 @@ impl Home {
         self.0.join("downloads")
     }
 
+    pub fn flows(&self) -> PathBuf {
+        self.0.join("flows")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.0.join("logs")
     }

@@ -16,6 +16,7 @@ pub mod credentials;
 mod decision;
 mod decodings;
 pub mod diff;
+mod element;
 mod error;
 mod escapes;
 mod gate;
@@ -45,6 +46,7 @@ pub use credentials::{
 };
 pub use decision::{Decider, Decision};
 pub use diff::Change;
+pub use element::ElementTraits;
 pub use error::{Code, Error, Result};
 pub use gate::{ActionId, Attempt, By, Refusals, Ruling, WriteGate};
 pub use grants::{Claim, Grant, Grantee, Time, parse_kinds};

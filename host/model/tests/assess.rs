@@ -78,6 +78,7 @@ fn evidence(exchanges: &[Exchange], flags: &str) -> Evidence {
         shows_values: has("listed"),
         sounds_calm: has("thanks"),
         sounds_troubled: has("trouble"),
+        ..PageAfter::default()
     };
     let expectations = [("expected", Expectation::Submission), ("commit", Expectation::Commit)];
     Evidence {

@@ -61,6 +61,7 @@ export { holdsBotCheck, showsBotCheck } from "./read/captcha.js";
 export { alternatives, checkHandle, findMatches, showsText } from "./read/find.js";
 export { pdfViewerHost, pdfViewerText, showsPdf, storedPdf } from "./read/pdf.js";
 export { snapshot, summary } from "./read/snapshot.js";
-export { shownText, stableTarget } from "./read/stable-target.js";
+export { elementTraits, shownText } from "./read/stable-target.js";
+export { whereabouts } from "./read/whereabouts.js";
 export { boxInView, boxThroughFrame, geometry, whatIsAt } from "./screenshot/coordinates.js";
 export { clearMarks, coverSecrets, drawMarks, pinWidth, secretsInPrint, uncoverSecrets } from "./screenshot/marks.js";

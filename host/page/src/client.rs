@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
 use pillion_form::Date;
-use pillion_model::{Code, ControlContext, Handle, Node, PageAfter, Query, Result};
+use pillion_model::{Code, ControlContext, ElementTraits, Handle, Node, PageAfter, Query, Result};
 use pillion_wire::{HeldLink, PdfCopy, json};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
@@ -18,7 +18,7 @@ use crate::read::frames::{TextSearch, WithFrames};
 use crate::read::{ReadScope, Snapshot, capture, extract, main_text, markdown, resolve};
 use crate::settle::{AfterAction, Quiet};
 use crate::writes::receipt::Notices;
-use crate::{Engine, Frame, FrameId, Point, Script, Turn};
+use crate::{Engine, Frame, FrameId, Point, Script, Turn, Whereabouts};
 
 /// Declares a module with a function for each method of a script. Such a function only gives the [`Method`] to call.
 macro_rules! methods {
@@ -67,6 +67,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     describe_field(field: Handle) -> Node;
     describe_focus() -> Node;
     draw_marks(secrets: &[String], labels: &[(u64, String)], whole_frames: &[u64]) -> WithFrames<capture::Marked>;
+    element_traits(element: Handle) -> ElementTraits;
     end_row_scan();
     expect_key();
     find_matches(query: &Query, secrets: &[String]) -> WithFrames<resolve::Matches>;
@@ -121,7 +122,6 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     shows_pdf() -> WithFrames<TextSearch>;
     shows_text(text: &str, secrets: &[String]) -> WithFrames<TextSearch>;
     snapshot(scope: ReadScope) -> Snapshot;
-    stable_target(element: Handle);
     start_row_scan(source: u64);
     stored_pdf(max_bytes: usize) -> PdfCopy;
     summary() -> Snapshot;
@@ -133,6 +133,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     uncover_secrets();
     what_is_at(point: Point) -> pointer::AtPoint;
     wheel_box(container: Option<u64>, is_vertical: bool) -> scroll::WheelBox;
+    whereabouts() -> Whereabouts;
 }
 
 // The watch wraps timers and the like, in the page's own world.
@@ -171,6 +172,11 @@ impl<T: DeserializeOwned> Method<T> {
         self.parse(engine.script(frame, self.script, &self.name, &self.args).await?)
     }
 
+    /// The same call, for a caller that reads its JSON later.
+    pub(crate) fn unread(self) -> Method {
+        Method { script: self.script, name: self.name, args: self.args, result: PhantomData }
+    }
+
     fn parse<U: DeserializeOwned>(&self, json: Option<String>) -> Result<Option<U>> {
         let misread = |why| Code::Unsupported.because(format!("This document cannot be read ({}: {why}).", self.name));
         json.map_or(Ok(None), |json| serde_json::from_str(&json).map_err(misread))
@@ -191,8 +197,12 @@ impl Turn<'_> {
     /// Has the collector make this call just before its next one in `frame`. The method must not wait for anything.
     pub(crate) fn queue(&self, frame: &Frame, method: Method) -> LaterAnswer {
         let answer = LaterAnswer::default();
-        self.queued.lock().push(Queued { frame: frame.id.clone(), method, answer: answer.clone() });
+        self.queue_into(frame, method, answer.clone());
         answer
+    }
+
+    pub(crate) fn queue_into(&self, frame: &Frame, method: Method, answer: LaterAnswer) {
+        self.queued.lock().push(Queued { frame: frame.id.clone(), method, answer });
     }
 
     /// Makes a [call](Method::call) and those that are queued for it, whatever happens to the tab meanwhile.

@@ -7,11 +7,13 @@
 //! - Before an action gives input, the [`Policy`] judges it as a [`PlannedAction`].
 //! - [`Activity`] is what the engine has reported of the tab, and `record` keeps its requests.
 //!
-//! The JavaScript that runs in pages is in `collector` and `watch`, and `client.rs` calls it. Nothing here knows CDP, BiDi or MCP.
+//! The JavaScript that runs in pages is in `collector` and `watch`, and `client.rs` calls it. The extension runs `recorder`.
+//! Nothing here knows CDP, BiDi or MCP.
 
 mod actions;
 mod activity;
 pub mod client;
+mod elements;
 mod engine;
 mod forms;
 pub mod operator;
@@ -36,6 +38,7 @@ pub use actions::typing::Typing;
 pub use actions::wait::{Condition, LoadState, TargetState};
 pub use activity::{Activity, Hold, Load, Monitor, Navigation, OpenDialog};
 use client::{collector, watch};
+pub use elements::{Matching, RememberedElement, Whereabouts};
 pub use engine::{Capture, Destination, Engine, FrameId, InputEvent, Location, MouseButton, Point, Recipient, Script};
 pub use forms::Sending;
 pub use operator::{Gesture, Operator, View};
@@ -51,7 +54,7 @@ pub use read::pdf::PdfFile;
 pub use read::report::{Ending, Report};
 pub use read::{Filter, Read};
 pub use record::{Initiator, Source};
-pub use trace::{StableTarget, Trace};
+pub use trace::Trace;
 pub use traffic::{Need, Traffic};
 pub use turn::Turn;
 pub use writes::receipt::{Receipt, name_of_request};

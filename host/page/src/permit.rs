@@ -182,7 +182,7 @@ impl Turn<'_> {
         control.destination.as_deref().filter(is_web).map_or(Ok(()), |url| self.check_destination(url))
     }
 
-    pub(crate) fn check_destination(&self, url: &str) -> Result<()> {
+    pub fn check_destination(&self, url: &str) -> Result<()> {
         let Some(bar) = self.call.policy.rules().block_reason_for_document(url) else { return Ok(()) };
         Err(self.call.policy.refuse(&Block { url: url.into(), bar, place: BlockedIn::Tab }).nothing_done())
     }

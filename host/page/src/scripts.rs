@@ -29,3 +29,26 @@ pub const EVALUATE: &str =
 /// The same for a function that is compiled already and gives its result at once. It gives JSON text, or throws.
 pub const PEEK: &str =
     concat!("(() => {\n", include_str!(concat!(env!("OUT_DIR"), "/watch/evaluate.js")), "return peek;\n})()");
+
+/// Two files of the extension, for a tab in which the person records a flow. The second runs in the page's own world.
+pub const RECORDER_FILES: [(&str, &str); 2] = [
+    (
+        "recorder.js",
+        concat!(
+            "(() => {\n",
+            include_str!(concat!(env!("OUT_DIR"), "/recorder/recorder.js")),
+            "startRecorder(String.raw`",
+            include_str!("../../broker/page/overlay.css"),
+            include_str!("../../broker/page/pill.css"),
+            "`);\n})();\n",
+        ),
+    ),
+    (
+        "record-dialogs.js",
+        concat!(
+            "(() => {\n",
+            include_str!(concat!(env!("OUT_DIR"), "/watch/record-dialogs.js")),
+            "recordDialogs();\n})();\n"
+        ),
+    ),
+];

@@ -1,10 +1,9 @@
 //! What a turn can tell a caller that has no model to read its sentences: a flow's recorder, or a batch.
 
-use pillion_model::{Outcome, Result, Risk, Target, legible};
+use pillion_model::{Outcome, PageAfter, Result, Risk, Target, legible};
 
-use crate::client::LaterAnswer;
 use crate::read::resolve::went_away;
-use crate::{Frame, Receipt, Turn, collector};
+use crate::{Frame, Receipt, RememberedElement, Turn, collector};
 
 /// How an action went.
 #[derive(Debug, Clone, Default)]
@@ -23,6 +22,10 @@ pub struct Trace {
     pub receipts: Vec<Receipt>,
     /// The first thing that did not go as asked, though it was no error.
     pub doubt: Option<String>,
+    /// The page after its writes.
+    pub page_after: Option<PageAfter>,
+    /// The button that filling a form has pressed.
+    pub pressed: Option<RememberedElement>,
 }
 
 impl Trace {
@@ -32,22 +35,9 @@ impl Trace {
     }
 }
 
-/// The target that will find the element of a ref on another visit.
-pub struct StableTarget {
-    /// Role and name, which may fit other elements too.
-    pub rough: String,
-    exact: LaterAnswer,
-}
-
-impl StableTarget {
-    /// Ask once the action is over. The page has answered by then, since it was asked first.
-    pub fn exact(self) -> Option<Target> {
-        Target::from_parts(serde_json::from_str(self.exact.get()?.get()).ok()?).ok()
-    }
-}
-
 impl Turn<'_> {
     pub fn take_trace(&mut self) -> Trace {
+        self.awaited_elements.clear();
         std::mem::take(&mut self.trace)
     }
 
@@ -76,13 +66,6 @@ impl Turn<'_> {
     /// The role and name that the element of a ref had when the agent saw it.
     pub fn label_of(&self, number: u32) -> Option<String> {
         self.page.refs.get(number).map(|(line, _)| line.label())
-    }
-
-    /// The question goes with the action's own first one, so that it does not slow the action.
-    pub fn stable_target(&self, number: u32) -> Option<StableTarget> {
-        let (line, _) = self.page.refs.get(number)?;
-        let exact = self.queue(&line.frame, collector::stable_target(line.handle()));
-        Some(StableTarget { rough: line.label(), exact })
     }
 
     /// A field's value, or any other element's text.

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use parking_lot::Mutex;
-use pillion_model::{Code, Error, Modifier, Node, Result, Risk, legible};
+use pillion_model::{Code, Error, Modifier, Node, Result, Risk, Target, legible};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::activity::WAYS_ON;
-use crate::client::Queued;
+use crate::client::{LaterAnswer, Queued};
 use crate::permit::Approvals;
 use crate::settle::ActionStart;
 use crate::{Activity, Call, Frame, FrameId, InputEvent, Line, Monitor, Page, Permit, Trace, collector};
@@ -35,6 +35,8 @@ pub struct Turn<'a> {
     pub(crate) acted: bool,
     pub(crate) mark: Option<ActionStart>,
     pub(crate) queued: Mutex<Vec<Queued>>,
+    /// The targets whose elements are to be remembered, once they are found.
+    pub(crate) awaited_elements: Vec<(Target, LaterAnswer)>,
     pub(crate) consent: Approvals,
     /// Whether a bot check was in view.
     pub(crate) captcha: bool,
@@ -68,6 +70,7 @@ impl Page {
             acted: false,
             mark: None,
             queued: Mutex::default(),
+            awaited_elements: Vec::new(),
             consent: Approvals::default(),
             captcha: false,
             trace: Trace::default(),

@@ -6,16 +6,19 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use pillion_config::{Home, host_binary, replace_file};
+use pillion_page::scripts::RECORDER_FILES;
 use sha2::{Digest, Sha256};
 
 const EXTENSION: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
 const STAMP: &str = "build.js";
 /// The extension's files. The last names this build, and a running extension reloads when that one changes.
 fn files() -> impl Iterator<Item = (&'static str, Cow<'static, [u8]>)> {
+    let scripts = RECORDER_FILES.map(|(name, script)| (name, script.as_bytes()));
+    let embedded = EXTENSION.iter().copied().chain(scripts);
     let all =
-        EXTENSION.iter().fold(Sha256::new_with_prefix(env!("PILLION_COMMIT")), |all, (_, it)| all.chain_update(it));
+        embedded.clone().fold(Sha256::new_with_prefix(env!("PILLION_COMMIT")), |all, (_, it)| all.chain_update(it));
     let stamp = format!("export const BUILD = \"{:x}\";\n", all.finalize());
-    let others = EXTENSION.iter().filter(|(name, _)| *name != STAMP).map(|&(name, content)| (name, content.into()));
+    let others = embedded.filter(|(name, _)| *name != STAMP).map(|(name, content)| (name, content.into()));
     others.chain([(STAMP, stamp.into_bytes().into())])
 }
 

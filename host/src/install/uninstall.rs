@@ -81,7 +81,7 @@ async fn purge(home: &Home, yes: bool) -> anyhow::Result<()> {
     pillion_session::secrets::purge(home).await?;
     let mut paths = vec![home.config(), home.grants(), home.logs(), home.run(), home.proxy_token(), home.tokens()];
     paths.extend([home.builds(), home.browsers()]);
-    paths.push(home.batches());
+    paths.extend([home.batches(), home.flows()]);
     paths.extend(set_aside_from(&home.logs()));
     paths.extend(set_aside_from(&home.grants()));
     paths.push(lock_beside(&home.config()));

@@ -9,7 +9,7 @@ use interprocess::local_socket::tokio::prelude::*;
 use pillion_config::socket::{self, framing};
 use pillion_config::{Home, Stream};
 use pillion_wire::native::frames;
-use pillion_wire::{ConnId, Greeting, ToExtension, ToHost, Version, json};
+use pillion_wire::{ConnId, Greeting, SavedRecording, ToExtension, ToHost, Version, json};
 use serde_json::value::RawValue;
 use tokio::io::BufReader;
 use tokio::sync::mpsc;
@@ -76,6 +76,14 @@ async fn serve(home: &Home) -> anyhow::Result<()> {
                 ToHost::Grants { revoke } => {
                     let grants = pillion_session::grants::views(home, revoke.as_deref());
                     to_extension.send(ToExtension::Grants(grants)).await?
+                }
+                ToHost::Recording { name, events } => {
+                    // A keyring may ask the person first, and the clients must not wait for that.
+                    let (home, to_extension) = (home.clone(), to_extension.clone());
+                    tokio::spawn(async move {
+                        let lines = pillion_tools::taught::save(&home, &name, &events).await;
+                        _ = to_extension.send(ToExtension::Recorded(SavedRecording { lines })).await;
+                    });
                 }
                 ToHost::To { conn, notice } => {
                     let mut clients = clients.borrow_mut();

@@ -21,7 +21,9 @@ pub use client::{
     PdfCopy, Refusal, Request, TabSource, TabState,
 };
 pub use lease::{Control, Lease};
-pub use native::{Assembler, BrowserProfile, Greeting, MAX_MESSAGE, MAX_TO_EXTENSION, ToExtension, ToHost};
+pub use native::{
+    Assembler, BrowserProfile, Greeting, MAX_MESSAGE, MAX_TO_EXTENSION, SavedRecording, ToExtension, ToHost,
+};
 pub use origins::{BlockReason, Origin, Pattern, Rules, could_write};
 pub use question::{Answer, AnswerNote, MAX_NOTE_CHARS, Question, Subject};
 pub use view::{AgentView, GrantView, Panel, PillView, Tone, WriteView};
@@ -30,7 +32,7 @@ pub use writes::{HeldWrite, RELEASED, Sender, Verdict, WriteId, is_card_number, 
 use serde::{Deserialize, Serialize};
 
 /// The version of the message formats in this crate.
-pub const PROTOCOL: u32 = 7;
+pub const PROTOCOL: u32 = 8;
 
 /// The name under which the browser finds the native host.
 pub const HOST_NAME: &str = "app.pillion.host";

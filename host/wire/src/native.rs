@@ -28,6 +28,8 @@ pub enum ToExtension {
     },
     /// Answers [`ToHost::Grants`]. The error is a sentence.
     Grants(Result<Vec<GrantView>, String>),
+    /// Answers [`ToHost::Recording`].
+    Recorded(SavedRecording),
     /// A piece of the JSON text of a message that is too large for one frame.
     Chunk {
         text: String,
@@ -56,6 +58,17 @@ pub enum ToHost {
     Grants {
         revoke: Option<String>,
     },
+    /// What the person has done while they recorded, to be saved as a flow. The name may be empty.
+    Recording {
+        name: String,
+        events: Vec<Box<RawValue>>,
+    },
+}
+
+/// What came of a recording, for the person: a title, and more lines.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SavedRecording {
+    pub lines: Vec<String>,
 }
 
 /// The host's first frame to a client.

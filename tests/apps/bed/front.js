@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import http from "node:http";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { WebSocket, WebSocketServer } from "ws";
 
@@ -24,6 +25,8 @@ export class Front {
   log = [];
   /** Gives an entry's fault, if any: an HTTP status to answer with, or one of the constants above. */
   faultOf = () => {};
+  /** If set, it changes the text of each HTML page. */
+  edit;
   /** The application's port, and the names of the cookies and headers that hold its sign-in. */
   behind = { port: 0, credentials: /^$/ };
 
@@ -36,11 +39,19 @@ export class Front {
     server.on("connection", (socket) => sockets.add(socket.on("close", () => sockets.delete(socket))));
     server.on("upgrade", (...args) => front.#upgrade(...args));
     await once(server.listen(0, "127.0.0.1"), "listening");
-    world.defer(() => {
+    const { port } = server.address();
+    const close = () => {
       server.close();
       for (const socket of sockets) socket.destroy();
-    });
-    front.url = `http://127.0.0.1:${server.address().port}`;
+    };
+    world.defer(close);
+    front.url = `http://127.0.0.1:${port}`;
+    /** Drops all connections, and refuses new ones for a time. */
+    front.goDown = async (ms) => {
+      close();
+      await sleep(ms);
+      await once(server.listen(port, "127.0.0.1"), "listening");
+    };
     return front;
   }
 
@@ -95,6 +106,10 @@ export class Front {
     // A stranger's new session must not replace the browser's own, which later requests use again.
     if (entry.fault === STRANGER && answered["set-cookie"])
       answered["set-cookie"] = answered["set-cookie"].filter((cookie) => !this.#isCredential(cookie));
+    if (this.edit && /html/.test(entry.responseType)) {
+      const { "content-length": _, ...others } = answered;
+      return response.writeHead(answer.statusCode, others).end(this.edit(String(await buffer(answer))));
+    }
     answer.pipe(response.writeHead(answer.statusCode, answered));
   }
 

@@ -1,5 +1,6 @@
 //! One attempt at one row.
 
+mod fault;
 mod marks;
 mod outcome;
 mod standing;
@@ -12,12 +13,13 @@ use std::time::Duration;
 use pillion_model::{Address, Code, Error, Expectation, Risk, site_of};
 use pillion_page::{Call, Destination, Trace, Turn};
 use pillion_session::{AgentTab, CALL_TIME, CallPolicy, Session};
-use pillion_tools::calls::Action;
+use pillion_tools::calls::{Action, intent_of};
 use pillion_tools::flow::{StepWork, Task};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+pub use self::fault::{Fault, is_trouble};
 use self::standing::RowStanding;
 use self::tripwire::Tripwire;
 use super::Batch;
@@ -31,6 +33,8 @@ pub enum Halt {
     #[from]
     Error(Error),
     BotCheck,
+    /// The site has shown its sign-in in the place of a page.
+    SignedOut,
     /// A dry run has gone as far as it may. With what would have come, and its risk.
     Rehearsed(String, Risk),
     /// The batch is ending, and the row has not begun.
@@ -55,6 +59,9 @@ pub struct RowRun<'a> {
     downloads: u32,
     /// The first write that the origin rules have stopped, as they do all in a dry run.
     blocked_write: Option<String>,
+    /// The address that the row has last opened.
+    asked: Option<Address>,
+    has_typed_password: bool,
     pub outputs: Map<String, Value>,
 }
 
@@ -92,11 +99,13 @@ impl<'a> RowRun<'a> {
             is_complete: false,
             downloads: 0,
             blocked_write: None,
+            asked: None,
+            has_typed_password: false,
             outputs: Map::new(),
         }
     }
 
-    pub async fn run(&mut self, mut tasks: Vec<Task>) -> Result<(), Halt> {
+    pub async fn run(&mut self, tasks: &mut [Task]) -> Result<(), Halt> {
         let (mut visited, last_input) = (HashSet::new(), tasks.iter().rposition(Task::might_commit));
         // The expectations that held before the input which they follow, and so prove nothing.
         let mut idle = HashSet::new();
@@ -109,11 +118,17 @@ impl<'a> RowRun<'a> {
             self.step = task.step;
             if let Some(Action::Navigate(Destination::Address(address))) = task.action() {
                 self.approach(address, at == 0, &mut visited).await?;
+                self.asked = Some(address.clone());
             }
             if !task.might_commit() {
                 // The task gives no input, but an earlier input may still send something meanwhile.
                 let (outcome, trace) = self.perform(task, later.first(), false).await?;
                 self.end_step(outcome, &trace).await?;
+                // The row's values must not go into a sign-in form.
+                let may_be_sign_in = task.action().is_some_and(Action::opens_url) && !self.standing.is_exposed();
+                if may_be_sign_in && self.shows_sign_in(later, false).await {
+                    return Err(Halt::SignedOut);
+                }
                 if task.expectation().is_some() && !idle.contains(&at) {
                     self.standing.note_proof();
                 }
@@ -228,10 +243,19 @@ impl<'a> RowRun<'a> {
                 return Ok((text.map(|text| _ = self.outputs.insert(name.clone(), text.into())), Trace::default()));
             }
         };
-        let is_visit = matches!(action, Action::Navigate(_));
+        let (is_visit, is_secret) = (matches!(action, Action::Navigate(_)), matches!(action, Action::TypeSecret(..)));
         let goes_past_dialog = !is_visit || next.is_some_and(Task::is_dialog);
         let step = in_turn(self.session, &self.tab, async |turn, policy| {
-            let outcome = action.perform(turn, policy).await;
+            let outcome = match task.ways.follow(action, turn).await {
+                Ok(change) => {
+                    change.into_iter().for_each(|change| self.batch.note_change(format!("Step {}", self.step), change));
+                    action.perform(turn, policy).await
+                }
+                Err(error) => {
+                    policy.note_intent(intent_of(action, self.session, |_| None));
+                    Err(error)
+                }
+            };
             let outcome = outcome
                 .or_else(|error| if goes_past_dialog && turn.opened_dialog(&error) { Ok(()) } else { Err(error) });
             let outcome = turn.outcome_with_writes(outcome).await;
@@ -241,6 +265,7 @@ impl<'a> RowRun<'a> {
             (outcome, expectation, turn.take_trace(), turn.take_output())
         });
         let (outcome, expectation, trace, output) = self.watching(Box::pin(step)).await?;
+        self.has_typed_password |= trace.permitted && is_secret || !trace.passwords.is_empty();
         if !output.is_empty() {
             self.outputs.insert(name.clone(), serde_json::from_str(&output).unwrap_or(output.into()));
         }

@@ -3,6 +3,7 @@
 use pillion_model::{Expectation, Outcome, Reason};
 use pillion_page::Receipt;
 
+use super::is_trouble;
 use crate::journal::Status;
 
 /// A step was to submit, or has written, and nothing has shown yet that the site took it.
@@ -29,6 +30,10 @@ pub struct RowStanding {
     refusal: Option<(Outcome, String)>,
     /// Whether the latest receipt stands against the row, with a message of the site's own.
     pub quotes_site: bool,
+    /// Whether a write has met a sign-in, a server in trouble, or of those a gateway or a server that is only busy.
+    pub is_signed_out: bool,
+    pub met_trouble: bool,
+    pub met_busy_server: bool,
 }
 
 impl Unconfirmed {
@@ -92,6 +97,7 @@ impl RowStanding {
                 self.has_written = true;
                 self.has_submitted |= !is_typing && !matches!(reason, Reason::OnlyChecked | Reason::AsksToConfirm);
             }
+            self.note_server(receipt);
             self.quotes_site = receipt.quotes_site && outcome != Outcome::Accepted;
             match outcome {
                 Outcome::Accepted if receipt.is_of_session => {
@@ -114,6 +120,17 @@ impl RowStanding {
                 }
                 Outcome::Unknown => self.note_unknown(*reason, sentence),
             }
+        }
+    }
+
+    fn note_server(&mut self, &Receipt { reason, status, led_elsewhere, .. }: &Receipt) {
+        self.is_signed_out |= reason == Reason::SignedOut;
+        self.met_busy_server |= reason == Reason::Gateway || matches!(status, 429 | 503) && !led_elsewhere;
+        self.met_trouble |=
+            is_trouble(status) || matches!(reason, Reason::Unreachable | Reason::AnswerLost | Reason::NextPageFailed);
+        // The site may have taken the write, and ended the session only before the next page.
+        if reason == Reason::SignedOut && led_elsewhere {
+            self.note_unseen();
         }
     }
 
@@ -204,16 +221,7 @@ mod tests {
     fn status(steps: &[(Expectation, Reason)], is_proven: bool) -> Status {
         let mut standing = RowStanding::default();
         for &(expectation, reason) in steps {
-            let (sentence, request) = (String::new(), None);
-            let receipt = Receipt {
-                reason,
-                sentence,
-                quotes_site: false,
-                request,
-                is_of_session: false,
-                is_of_last_action: true,
-                has_requests: false,
-            };
+            let receipt = Receipt { reason, is_of_last_action: true, ..Receipt::default() };
             standing.note_step(&[receipt], expectation, expectation == Routine);
         }
         if is_proven && standing.refusal().is_none() {

@@ -65,7 +65,7 @@ impl RunProfile {
         {
             return Self::own(settings, choice, slot);
         }
-        if let Some(number) = settings.batch.and_then(|batch| batch.from_slot) {
+        if let Some(number) = settings.batch.as_ref().and_then(|batch| batch.from_slot) {
             let original = Folder::of(home, number);
             let empty = Self::empty(folder, original.own_browser(settings, choice)?)?;
             if empty.firefox().is_none() {

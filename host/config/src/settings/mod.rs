@@ -70,9 +70,11 @@ pub enum SlotProfile {
 }
 
 /// What the command line of a batch adds to the settings.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct BatchSettings {
     pub from_slot: Option<u32>,
+    /// Whose grants it may use, if an agent has started it.
+    pub grantee: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -46,6 +46,7 @@ tool_names! {
     Handoff = "browser_handoff",
     WaitForUser = "browser_wait_for_user",
     RequestPermission = "browser_request_permission",
+    Flow = "browser_flow",
     Connect = "browser_connect",
     Disconnect = "browser_disconnect",
     RuntimeStatus = "browser_runtime_status",

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::addresses::{is_sign_in_address, names_way_back};
 use super::classify::{Class, classify};
 use super::request::{SiteRequest, Timing};
 
@@ -12,6 +13,9 @@ pub struct SiteResponse {
     pub status: u16,
     /// The status of the first redirect, and the address that the last one led to.
     pub redirect: Option<(u16, String)>,
+    /// Where the first redirect led, if more followed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_stop: Option<String>,
     /// `None` if it is large, or the browser did not keep it.
     pub body: Option<String>,
     /// Whether the site's service worker made it, with no word from the server.
@@ -110,6 +114,11 @@ pub struct PageAfter {
     /// Whether its new text has words of thanks, or of trouble, in a language that we know.
     pub sounds_calm: bool,
     pub sounds_troubled: bool,
+    /// A flow's expectation may be made of these two. They have no part in the outcome.
+    #[serde(skip_serializing)]
+    pub headline: String,
+    #[serde(skip_serializing)]
+    pub address: String,
 }
 
 /// What the caller knows that the action was meant to do.
@@ -143,6 +152,15 @@ pub struct Evidence {
     pub has_dialog: bool,
     /// `None` if the page was not read.
     pub page: Option<PageAfter>,
+}
+
+impl SiteResponse {
+    /// Whether the server's own answer was a redirect to some page that is no sign-in. It may then have taken the write, and
+    /// the session may have ended only afterwards.
+    pub fn led_elsewhere_first(&self) -> bool {
+        let first = self.first_stop.as_ref().or(self.redirect.as_ref().map(|(_, target)| target));
+        first.is_some_and(|address| !is_sign_in_address(address) && !names_way_back(address))
+    }
 }
 
 impl Exchange {

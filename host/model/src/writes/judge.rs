@@ -74,6 +74,9 @@ impl Answered<'_> {
         let (answer, says) = (self.answer, self.says());
         match answer.status {
             _ if answer.is_from_worker => Reason::WorkerAnswered,
+            _ if self.is_signed_out(says) && answer.first_stop.is_some() && answer.led_elsewhere_first() => {
+                Reason::AsksForPassword
+            }
             _ if self.is_signed_out(says) => Reason::SignedOut,
             _ if matches!(answer.redirect, Some((301, _))) && self.request.facts.method == "POST" => Reason::Moved,
             0 | 400.. if answer.redirect.is_some() => Reason::NextPageFailed,

@@ -1,6 +1,7 @@
 // The hit-target check. The page can change between the aim and the press, so the last check is made
 // as the event is dispatched, and a press or key that would reach the wrong element is stopped there.
 
+import { swallow } from "../../../broker/page/dom.js";
 import { BUTTONS } from "../dom/controls.js";
 import { liesWithin, withMargin } from "../dom/geometry.js";
 import { fromHandle } from "../dom/identity.js";
@@ -40,12 +41,6 @@ function onInput(event) {
     highlight(null);
   }
   activeCheck?.onEvent(event);
-}
-
-/** @param {Event} event */
-function swallow(event) {
-  event.preventDefault();
-  event.stopImmediatePropagation();
 }
 
 /** Readies the check for a new action. The listeners are added each time, since `document.open()` drops them. */

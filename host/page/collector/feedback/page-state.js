@@ -12,6 +12,7 @@ import { isSeeable, openModal } from "../dom/visibility.js";
 import { claimError, ERROR_MARKS, errorsAmong, SUCCESS_WORDS } from "../forms/errors.js";
 import { Layout, unitsAmong } from "../forms/parts.js";
 import { MAX_FORM_FIELDS } from "../forms/scan.js";
+import { pageAddress, pageHeadline } from "../read/whereabouts.js";
 import {
   addedNodes,
   alteredElements,
@@ -241,6 +242,8 @@ export function pageAfter(action) {
     showsValues: values.some((value) => lettersOf(pageText || arrived).includes(lettersOf(value))),
     soundsCalm: SUCCESS_WORDS.test(words),
     soundsTroubled: FAILURE_WORDS.test(words),
+    headline: pageHeadline(),
+    address: pageAddress(),
   };
   forgetChanges();
   return facts;

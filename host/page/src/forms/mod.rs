@@ -133,6 +133,7 @@ impl Turn<'_> {
     /// error owns up to it.
     pub async fn press_to_send(&mut self, reference: u32, least: Risk) -> Result<Sending> {
         let documents = self.monitor().read(|now| now.documents);
+        self.trace.pressed = Some(self.remember_element(&Target::Ref(reference)));
         self.least_risk = least;
         let outcome = self.click(&Spot::Target(Target::Ref(reference)), &Click::PLAIN).await;
         self.least_risk = Risk::None;

@@ -70,7 +70,9 @@ impl Turn<'_> {
                     if found.unread.has_missed() {
                         self.say_once(format!("{}, and may hold another match of {target}.", found.unread));
                     }
-                    return found.lines.pop().ok_or_else(|| Code::TargetNotFound.because("Read the page again."));
+                    let line = found.lines.pop().ok_or_else(|| Code::TargetNotFound.because("Read the page again."))?;
+                    self.note_resolved(target, &line);
+                    return Ok(line);
                 }
                 (2.., _) if found.visible || late => {
                     let listing = found.lines.iter().take(MAX_CANDIDATES).map(|line| self.page.print(line)).collect();

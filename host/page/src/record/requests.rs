@@ -77,10 +77,11 @@ impl Record {
         let answer = entry.partial.take().unwrap_or_default();
         // These two send the same request on, so the first answer that counts is yet to come.
         let is_same_request = matches!(answer.status, 307 | 308) && answer.redirect.is_none();
-        let first = answer.redirect.map_or(answer.status, |(first, _)| first);
+        let (first, last_stop) = answer.redirect.map_or((answer.status, None), |(first, stop)| (first, Some(stop)));
         let is_own_business = is_same_request && !is_sign_in_address(&request.url);
         entry.partial = Some(SiteResponse {
             redirect: (!is_own_business).then_some((first, request.url)),
+            first_stop: answer.first_stop.or(last_stop),
             ..SiteResponse::default()
         });
     }
@@ -102,8 +103,8 @@ impl Record {
     /// The head of an answer has come. If this returns true, the engine must go on to call [`Self::read`].
     pub fn answered(&mut self, id: &str, status: u16, source: Source, is_top_page: bool) -> bool {
         let Some(entry) = self.open_entry(id) else { return false };
-        let redirect = entry.partial.take().and_then(|answer| answer.redirect);
-        let answer = SiteResponse { status, redirect, body: None, is_from_worker: source == Source::Worker };
+        let so_far = entry.partial.take().unwrap_or_default();
+        let answer = SiteResponse { status, body: None, is_from_worker: source == Source::Worker, ..so_far };
         let request = entry.exchange.request.clone();
         let is_redirect = matches!(status, 301..=303 | 307 | 308);
         // A form that goes to a hidden frame is answered much as a script is.

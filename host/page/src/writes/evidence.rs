@@ -277,6 +277,7 @@ impl Turn<'_> {
             action.expectation = Expectation::None;
         }
         if let Some(page) = page {
+            self.trace.page_after = Some(page.clone());
             action.alerts.clear();
             let earlier = &mut self.page.earlier_notices;
             earlier.extend(page.notices.into_iter().map(|notice| notice.text));

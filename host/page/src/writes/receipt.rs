@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use pillion_model::{
-    Assessment, MASK, Mask, Outcome, Payload, Reason, Sender, SiteRequest, Summary, essence, for_the_record,
-    hide_in_prose, quote, shorten,
+    Assessment, Delivery, Exchange, MASK, Mask, Outcome, Payload, Reason, Sender, SiteRequest, SiteResponse, Summary,
+    essence, for_the_record, hide_in_prose, quote, shorten,
 };
 use pillion_wire::Origin;
 use serde::Deserialize;
@@ -30,7 +30,7 @@ pub(crate) struct Notices {
 }
 
 /// An assessment, in words that are fit for a reply.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Receipt {
     pub reason: Reason,
     /// Such as `Write rejected: POST /orders (HTTP 422). The site says "Name is taken".`
@@ -45,6 +45,10 @@ pub struct Receipt {
     pub is_of_last_action: bool,
     /// Whether any request at all has followed the action.
     pub has_requests: bool,
+    /// The HTTP status of that write's answer, or 0.
+    pub status: u16,
+    /// Whether that answer led to another page before it led to any sign-in.
+    pub led_elsewhere: bool,
 }
 
 /// When a receipt is given.
@@ -117,7 +121,13 @@ impl Turn<'_> {
     pub(crate) fn note_receipt(&mut self, assessment: &Assessment, when: When) -> Option<String> {
         let (reason, request) = (assessment.reason, assessment.write.as_ref().map(|write| &write.request));
         let (sentence, name) = (self.sentence_of(assessment), request.map(|request| self.name_for_the_record(request)));
+        let answer = match &assessment.write {
+            Some(Exchange { delivery: Delivery::Answered(answer), .. }) => Some(answer),
+            _ => None,
+        };
         self.trace.receipts.push(Receipt {
+            status: answer.map_or(0, |answer| answer.status),
+            led_elsewhere: answer.is_some_and(SiteResponse::led_elsewhere_first),
             reason,
             sentence: sentence.clone(),
             quotes_site: assessment.message.is_some(),

@@ -78,6 +78,10 @@ pub fn revoke(home: &Home, is_meant: impl Fn(&Grant) -> bool) -> anyhow::Result<
     change(home, |grants| Ok(grants.extract_if(.., |grant| is_meant(grant)).count()))
 }
 
+pub fn revoke_all_of(home: &Home, grantee: &str) {
+    _ = revoke(home, |grant| grant.agent.as_ref().is_some_and(|agent| agent.id == grantee));
+}
+
 /// Counts one use of a grant that covers the claim, and returns its id. A use that cannot be counted is not allowed.
 pub fn spend(home: &Home, claim: &Claim, agent: &str) -> Option<String> {
     let spend = |grants: &mut Vec<Grant>| pillion_model::grants::spend(grants, claim, agent, now());

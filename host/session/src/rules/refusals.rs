@@ -92,7 +92,11 @@ pub fn unavailable(settings: &Settings, place: &Place, risk: Risk, why: &str) ->
         true => "via auto",
         false => "display headed",
     };
-    let message = match settings.batch {
+    let message = match &settings.batch {
+        Some(batch) if batch.grantee.is_some() => format!(
+            "to {verb}, the batch needs an approval, which the user's yes to it does not cover or no longer covers. They can run it \
+             with `pillion batch` and --mode {mode}."
+        ),
         Some(_) => format!(
             "to {verb}, mode {present} needs an approval, and a batch has nobody to ask. Run it with --mode {mode}."
         ),

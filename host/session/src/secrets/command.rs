@@ -8,12 +8,9 @@ use pillion_config::Home;
 use pillion_model::{parse_pattern, spans_owners};
 use pillion_wire::Pattern;
 
-use super::keyring;
-use super::store::{self, Storage, StoredSecret};
+use super::store::{self, MIN_CHARS, Storage, StoredSecret};
 
 const MAX_NAME_CHARS: usize = 100;
-/// A shorter value could not be masked without hiding much else.
-const MIN_CHARS: usize = 3;
 const MAX_BYTES: usize = 16 * 1024;
 
 #[derive(Subcommand)]
@@ -74,14 +71,10 @@ pub async fn command(home: &Home, change: SecretsCommand) -> anyhow::Result<()> 
     match change {
         SecretsCommand::Set { name, origin, any_field } => {
             store::load(home)?;
-            let (value, key) = (read_value(&name)?, uuid::Uuid::new_v4().to_string());
-            let (place, whereabouts) = match keyring::set(&key, &value).await {
-                Ok(()) => (Storage::Keyring(key), "the system's keyring".into()),
-                Err(why) => {
-                    let path = home.secrets().display().to_string();
-                    (Storage::Value(value), format!("{path}, which only you can read, as there is no keyring ({why})"))
-                }
-            };
+            let (place, no_keyring) = store::place_for(read_value(&name)?).await;
+            let whereabouts = no_keyring.map_or("the system's keyring".into(), |why| {
+                format!("{}, which only you can read, as there is no keyring ({why})", home.secrets().display())
+            });
             let origins = origin.iter().map(ToString::to_string).collect();
             store::change(home, &name, Some(StoredSecret { origins, any_field, place })).await?;
             println!("Stored in {whereabouts}.\nAn agent fills it with browser_type and secret {name:?}.");

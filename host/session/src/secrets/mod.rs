@@ -16,7 +16,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 pub use self::command::{SecretsCommand, command};
-pub use self::store::purge;
+pub use self::store::{keep, purge};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 

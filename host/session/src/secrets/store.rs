@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use pillion_config::home::{obstacle, remove};
 use pillion_config::{Home, lock_for_change, replace_file};
 use pillion_model::{brief, parse_pattern};
@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 use super::{check_origin, keyring, unavailable};
 
 const FORMAT: u32 = 1;
+/// A shorter value could not be masked without hiding much else.
+pub const MIN_CHARS: usize = 3;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -74,6 +76,31 @@ pub async fn change(home: &Home, name: &str, new: Option<StoredSecret>) -> anyho
         eprintln!("The old value of {name} is still in the keyring, as the account {key} ({why}).");
     }
     Ok(old.is_some())
+}
+
+/// Puts a value into the keyring. If that fails, the file is to hold it, and the second result says why.
+pub async fn place_for(value: String) -> (Storage, Option<String>) {
+    let key = uuid::Uuid::new_v4().to_string();
+    match keyring::set(&key, &value).await {
+        Ok(()) => (Storage::Keyring(key), None),
+        Err(why) => (Storage::Value(value), Some(why.to_string())),
+    }
+}
+
+/// Stores a password for one origin, and returns its name. That is `wanted`, with a number if another secret has that name.
+pub async fn keep(home: &Home, wanted: &str, origin: &Origin, value: &str) -> anyhow::Result<String> {
+    ensure!(value.trim().chars().count() >= MIN_CHARS, "A secret needs {MIN_CHARS} characters or more.");
+    let (stored, mut name, mut number) = (load(home)?, wanted.to_owned(), 1);
+    while stored.contains_key(&name) {
+        if find(home, &name, origin).await.is_ok_and(|secret| secret.value == value) {
+            return Ok(name);
+        }
+        number += 1;
+        name = format!("{wanted}-{number}");
+    }
+    let (place, _) = place_for(value.into()).await;
+    change(home, &name, Some(StoredSecret { origins: vec![origin.to_string()], any_field: false, place })).await?;
+    Ok(name)
 }
 
 pub async fn purge(home: &Home) -> anyhow::Result<()> {

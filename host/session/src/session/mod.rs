@@ -115,6 +115,12 @@ impl Session {
         self.settings.lock().clone()
     }
 
+    /// For a batch, whose settings are not read again.
+    pub fn change_settings(&self, settings: Settings) {
+        *self.settings.lock() = Arc::new(settings);
+        self.send_terms();
+    }
+
     pub fn home(&self) -> &Home {
         &self.home
     }

@@ -60,7 +60,7 @@ impl Session {
         self.give_grant(Grant { agent: Some(self.grantee()), ..grant }, by)
     }
 
-    fn give_grant(&self, grant: Grant, by: Decider) -> Result<Grant> {
+    pub fn give_grant(&self, grant: Grant, by: Decider) -> Result<Grant> {
         let grant = grants::add(self.home(), grant).map_err(|why| {
             Code::Unsupported.because(format!("The user's grant could not be stored. Tell them: {why:#}"))
         })?;
@@ -70,10 +70,12 @@ impl Session {
 
     /// Counts one use of a grant. A dry run must stop at the first write, so it has none.
     pub(crate) fn spend_grant(&self, claim: &Claim) -> Option<String> {
-        if self.settings().rules.read_only { None } else { grants::spend(self.home(), claim, &self.id) }
+        let settings = self.settings();
+        let grantee = settings.batch.as_ref().and_then(|batch| batch.grantee.as_ref()).unwrap_or(&self.id);
+        if settings.rules.read_only { None } else { grants::spend(self.home(), claim, grantee) }
     }
 
     pub fn end_own_grants(&self) {
-        _ = grants::revoke(self.home(), |grant| grant.agent.as_ref().is_some_and(|agent| agent.id == self.id));
+        grants::revoke_all_of(self.home(), &self.id);
     }
 }

@@ -7,6 +7,7 @@ use pillion_model::{Address, Code, Result};
 use pillion_page::{Destination, Ending};
 use pillion_session::{AgentTab, Pending};
 
+use super::flows::FlowRun;
 use super::run::RunningCall;
 use super::{Action, Reply, ToolCall, steps};
 
@@ -15,11 +16,13 @@ pub(super) struct Plan {
     /// The same, as a flow would have them.
     pub written: Vec<ToolCall>,
     pub next: usize,
+    /// If the actions are one row of a flow.
+    pub flow: Option<Box<FlowRun>>,
 }
 
 impl Plan {
     pub fn new(actions: Vec<Action>, written: Vec<ToolCall>) -> Self {
-        Self { actions, written, next: 0 }
+        Self { actions, written, next: 0, flow: None }
     }
 }
 
@@ -99,9 +102,8 @@ impl RunningCall<'_> {
         let ending = match (&plan.actions[..], &answer) {
             (_, Some(answer)) if answer.wants_view => Ending::View,
             ([Action::Navigate(_) | Action::Widen(..)], _) => Ending::View,
-            ([.., Action::Extract(_) | Action::Read(_) | Action::RequestPermission(_)], _) | (_, Some(_)) => {
-                Ending::Output
-            }
+            ([.., Action::Extract(_) | Action::Read(_) | Action::RequestPermission(_) | Action::StartBatch(_)], _)
+            | (_, Some(_)) => Ending::Output,
             _ => Ending::Changes,
         };
         let is_pending = outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending);

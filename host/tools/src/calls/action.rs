@@ -12,6 +12,7 @@ use pillion_session::{CallPolicy, Intent, Session, audit};
 use pillion_wire::Pattern;
 
 use super::extract::Extraction;
+use super::flows::BatchStart;
 use super::permission::Permission;
 use crate::forms::{FormAction, FormAnswer, FormTask};
 
@@ -41,6 +42,7 @@ pub enum Action {
     /// The origins that the agent wants, and those of them that it had given up.
     Widen(Vec<Pattern>, Vec<Pattern>),
     RequestPermission(Permission),
+    StartBatch(Box<BatchStart>),
 }
 
 impl Action {
@@ -70,7 +72,7 @@ impl Action {
             Self::Navigate(to) => *to == Destination::Reload,
             Self::Form(job) => !job.only_looks(),
             Self::Hover(_) | Self::Scroll(..) | Self::Wait(..) | Self::Extract(_) | Self::Read(_) => false,
-            Self::Widen(..) | Self::RequestPermission(_) => false,
+            Self::Widen(..) | Self::RequestPermission(_) | Self::StartBatch(_) => false,
             _ => true,
         }
     }
@@ -109,6 +111,7 @@ impl Action {
             | Self::Evaluate(..)
             | Self::Form(_)
             | Self::RequestPermission(_)
+            | Self::StartBatch(_)
             | Self::Widen(..) => Vec::new(),
         }
     }
@@ -133,6 +136,7 @@ impl Action {
             Self::Evaluate(..) => ToolName::Evaluate,
             Self::Widen(..) => ToolName::Connect,
             Self::RequestPermission(_) => ToolName::RequestPermission,
+            Self::StartBatch(_) => ToolName::Flow,
         };
         tool.name()
     }
@@ -165,6 +169,7 @@ impl Action {
                 Ok(())
             }
             Self::RequestPermission(permission) => permission.request(turn, policy).await,
+            Self::StartBatch(start) => start.perform(turn, policy).await,
             Self::Extract(extraction) => extraction.perform(turn).await,
             Self::Read(read) => turn.read_as_step(read.clone()).await,
             Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
@@ -230,6 +235,7 @@ pub fn intent_of(action: &Action, session: &Session, label_of: impl Fn(u32) -> O
         Action::Form(_) => "Look at a form".into(),
         Action::Evaluate(..) => "Run a script".into(),
         Action::RequestPermission(_) => "Ask for a grant".into(),
+        Action::StartBatch(_) => "Start a batch".into(),
         Action::Widen(..) => "Go to more sites".into(),
     };
     let url = match action {

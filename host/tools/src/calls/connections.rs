@@ -30,6 +30,7 @@ pub enum SessionCommand {
     Handoff(String),
     WaitForUser,
     RequestPermission(super::permission::Permission),
+    Flow(super::flows::FlowCommand),
 }
 
 /// Connect to a browser, and open a blank tab. Optional: the first navigation connects. A second call adds a

@@ -7,6 +7,7 @@ mod arguments;
 pub mod compact;
 mod connections;
 mod extract;
+pub mod flows;
 mod forms;
 mod looks;
 mod order;
@@ -176,6 +177,11 @@ fn declare(tool: ToolName) -> Declaration {
             Moves,
             "Ask for permission",
             r#"{"reason":"Clear out the spam","kinds":["delete"],"max":12}"#,
+        ),
+        ToolName::Flow => of::<flows::FlowArgs>(
+            Acts,
+            "Save or run a flow",
+            r#"{"action":"save","name":"add-customer","rows":"customers.xlsx"}"#,
         ),
         ToolName::Connect => of::<connections::Connect>(Connects, "Connect", r#"{"via":"managed"}"#),
         ToolName::Disconnect => of::<connections::Disconnect>(Moves, "Disconnect", "{}"),

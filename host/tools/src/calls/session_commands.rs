@@ -69,6 +69,7 @@ impl RunningCall<'_> {
                 let plan = Plan::new(vec![Action::RequestPermission(permission)], Vec::new());
                 self.act(&session.tab(id)?, Some(plan), None, None).await
             }
+            SessionCommand::Flow(command) => self.flow_command(command, id).await,
             SessionCommand::WaitForUser => self.wait_for_user(id).await,
         }
     }

@@ -1,7 +1,7 @@
 //! `browser_steps`: several actions in one call, with one report of what they changed.
 
 use pillion_config::ToolName;
-use pillion_model::{Code, Error, Expectation, Result, Target, in_range};
+use pillion_model::{Code, Error, Expectation, Result, in_range};
 use pillion_page::Turn;
 use pillion_session::CallPolicy;
 use schemars::JsonSchema;
@@ -86,13 +86,13 @@ impl ToolCall {
     }
 
     /// Comes before the action, which may take its element away.
-    fn begin_recording(&self, turn: &Turn<'_>) -> Take {
-        let stable = |name| match TargetArg::deserialize(self.args.get(name)?).ok()?.parse() {
-            Ok(Target::Ref(number)) => Some((name, turn.stable_target(number)?)),
-            _ => None,
+    fn begin_recording(&self, turn: &mut Turn<'_>) -> Take {
+        let remember = |name| {
+            let target = TargetArg::deserialize(self.args.get(name)?).ok()?.parse().ok()?;
+            Some((name, turn.remember_element(&target)))
         };
-        let refs = ["target", "to"].into_iter().filter_map(stable).collect();
-        Take { tool: self.tool, args: self.args.clone(), refs }
+        let elements = ["target", "to"].into_iter().filter_map(remember).collect();
+        Take { tool: self.tool, args: self.args.clone(), elements, page: turn.last_address().into() }
     }
 }
 
@@ -142,21 +142,26 @@ async fn await_earlier_writes(step: Option<&Action>, turn: &mut Turn<'_>) -> Res
 /// Does the steps from the plan's next one on. If one fails, the plan is left at it. A lone action is a list of one, whose
 /// errors need no number.
 pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
-    let Plan { actions: steps, written, next, .. } = plan;
-    let count = steps.len();
+    let Plan { actions: steps, written, next, flow } = plan;
     await_earlier_writes(steps.get(*next), turn).await?;
-    while let Some(step) = steps.get_mut(*next) {
+    while *next < steps.len() {
+        if let Some(flow) = flow {
+            let prepared = flow.prepare(steps, *next, turn, policy).await;
+            prepared.map_err(|error| flow.in_step(*next, error).and("No later step was run."))?;
+        }
+        let (count, step) = (steps.len(), &mut steps[*next]);
         let only_reads = matches!(step, Action::Read(_)) || matches!(step, Action::Form(job) if job.only_looks());
         let is_recorded = !(only_reads && step.only_looks());
         let take = if only_reads { None } else { written.get(*next).map(|written| written.begin_recording(turn)) };
         let outcome = step.perform(turn, policy).await;
         let is_done = outcome.as_ref().err().is_none_or(|error| error.code != Code::ApprovalPending);
         let outcome = if step.only_looks() { outcome } else { turn.outcome_with_writes(outcome).await };
-        turn.close_action(Expectation::None).await;
+        turn.close_action(flow.as_ref().map_or(Expectation::None, |flow| flow.expectation(*next))).await;
         let (failure, trace) = (outcome.as_ref().err().filter(|error| !turn.opened_dialog(error)), turn.take_trace());
         if is_recorded {
             policy.record(step.tool(), failure);
         }
+        let fields = if let Action::Form(job) = step { job.filled_fields() } else { Default::default() };
         let mut form_outcome = Ok(());
         if count > 1
             && let Some(answer) = step.take_answer()
@@ -171,9 +176,9 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
         }
         let succeeded = failure.is_none() && !trace.form_refused && !trace.was_rejected();
         if succeeded && let Some(take) = take {
-            ToolState::of(&policy.session).recorder.lock().add(tab, take, &trace, policy.session.mask());
+            ToolState::of(&policy.session).recorder.lock().add(tab, take, fields, &trace, policy.session.mask());
         }
-        let outcome = outcome.and(form_outcome);
+        let outcome = outcome.and(form_outcome).and(flow.as_mut().map_or(Ok(()), |flow| flow.check(*next, &trace)));
         let (at, following) = (*next, steps.get(*next + 1));
         // A step whose write waits has been done, and must not be done again.
         *next += usize::from(is_done && outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending));
@@ -186,7 +191,8 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
                 turn.next_action();
                 let waits = error.code == Code::ApprovalPending;
                 let rest = if waits { "The later steps wait too." } else { "No later step was run." };
-                return Err(in_step(written, at, error).and(rest));
+                let error = if let Some(flow) = flow { flow.in_step(at, error) } else { in_step(written, at, error) };
+                return Err(error.and(rest));
             }
             (Ok(()), None) => break,
             (Ok(()), _) => {}

@@ -24,7 +24,7 @@ const MAX_OPENED: usize = 20;
 #[derive(Default)]
 pub struct Filling {
     /// In the order in which they were met.
-    fields: Vec<FieldProgress>,
+    pub(super) fields: Vec<FieldProgress>,
     /// The address, without its query, and the form's element, once a step has been taken.
     place: Option<(String, u64)>,
     covered: usize,

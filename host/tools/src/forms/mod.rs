@@ -2,6 +2,7 @@
 
 mod answer;
 mod fill;
+mod for_flows;
 mod memory;
 mod progress;
 mod source;

@@ -1,26 +1,25 @@
 //! One browser of a batch: it takes rows until there are none, and decides what becomes of each.
 
-use std::io::Write;
+mod evidence;
+mod outage;
+mod sign_in;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use pillion_config::append_privately;
-use pillion_model::{Code, Error, Reader, Result, brief, hide_in_address, hide_in_prose, hide_in_title};
-use pillion_page::{Filter, Framing, Read, Report};
+use pillion_model::{Code, Error, Reader, Result, hide_in_prose};
 use pillion_session::{AgentTab, Session};
 use serde_json::Map;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
+use self::sign_in::Login;
 use super::Batch;
-use super::journal::{JournalEntry, RowResult, Status};
+use super::journal::{JournalEntry, RowResult, RowState, Status};
 use super::queue::QueuedRow;
-use super::row::{Halt, RowRun, in_turn};
+use super::row::{Fault, Halt, RowRun};
 
 /// A tab is replaced after this many rows, so that what its pages leak does not pile up.
 const ROWS_PER_TAB: u32 = 250;
-const MAX_QUOTED_ERRORS: usize = 3;
 const MAX_CRASHES: u32 = 5;
 const FIRST_BACK_OFF: Duration = Duration::from_secs(1);
 const MAX_BACK_OFF: Duration = Duration::from_secs(60);
@@ -32,6 +31,17 @@ pub struct Worker<'a> {
     tab: Option<Arc<AgentTab>>,
     rows_in_tab: u32,
     has_worked: bool,
+    login: Login,
+}
+
+/// How an attempt at a row has stopped.
+struct Stop {
+    /// `None` for a bot check.
+    error: Option<Error>,
+    fault: Fault,
+    began: Instant,
+    /// Whether the row had never been tried.
+    is_new: bool,
 }
 
 fn back_off(failures: u32) -> Duration {
@@ -58,31 +68,21 @@ fn wording(step: Option<usize>, error: &Error) -> String {
     format!("{}: {step}{}{listing}", error.code.name(), error.message.words_for(Reader::Results))
 }
 
-/// A page as a row's evidence has it.
-fn snapshot_text(Report { location, said, content, more, .. }: Report) -> String {
-    let mut lines = vec![hide_in_title(&location.title, &location.url), hide_in_address(&location.url)];
-    lines.extend(content);
-    lines.extend(said);
-    if more.is_some_and(|more| more.starts_with("Cut: ")) {
-        lines.push("The rest of the page is left out, since it is longer than max_reply_chars.".into());
-    }
-    lines.join("\n")
-}
-
 impl<'a> Worker<'a> {
     pub fn new(batch: &'a Batch, session: &'a Arc<Session>) -> Self {
-        Self { batch, session, tab: None, rows_in_tab: 0, has_worked: false }
+        Self { batch, session, tab: None, rows_in_tab: 0, has_worked: false, login: Login::default() }
     }
 
     /// The error says why this worker has no browser. The others go on.
     pub async fn work(mut self) -> Result<()> {
-        let queue = &self.batch.queue;
+        let (batch, queue) = (self.batch, &self.batch.queue);
         while let Some(job) = queue.next().await {
-            match queue.closed.run_until_cancelled(self.ready()).await {
-                Some(Ok(tab)) => self.attempt(job, tab).await,
-                Some(Err(error)) => {
+            let Some(_turn) = queue.closed.run_until_cancelled(batch.await_site()).await else { break };
+            match queue.closed.run_until_cancelled(self.signed_in_tab(job.row)).await {
+                Some(Ok(Some(tab))) => self.attempt(job, tab).await,
+                Some(ended) => {
                     queue.put_back(job, Duration::ZERO);
-                    return Err(error);
+                    return ended.map(drop);
                 }
                 None => break,
             }
@@ -146,14 +146,16 @@ impl<'a> Worker<'a> {
         let (batch, row) = (self.batch, job.row);
         let tasks = batch.input.flow.tasks(&batch.input.columns, &batch.input.row(row).cells, &batch.settings);
         let mut attempt = RowRun::new(batch, self.session, tab, row);
-        let tasks = match tasks {
+        let (began, is_new) = (Instant::now(), batch.journal.state(row) == RowState::Untouched);
+        let mut tasks = match tasks {
             Ok(tasks) => tasks,
             Err(error) => return self.end(row, Status::Failed, Some(wording(None, &error)), &mut attempt).await,
         };
         self.rows_in_tab += 1;
         batch.files.forget_evidence(row);
-        let error = match attempt.run(tasks).await {
+        let (error, fault) = match attempt.run(&mut tasks).await {
             Ok(()) => {
+                self.note_success(row);
                 self.end(row, Status::Done, None, &mut attempt).await;
                 self.tab.take_if(|_| self.session.tabs().len() > 1);
                 return;
@@ -162,19 +164,42 @@ impl<'a> Worker<'a> {
             Err(Halt::Journal(error)) => return batch.abort(format!("{error:#}.")),
             Err(Halt::Rehearsed(why, risk)) => {
                 batch.progress.note_rehearsal(row, risk);
+                self.note_success(row);
                 self.tab = None;
                 let error = format!("Dry run: stopped at step {}, since {why}.", attempt.step);
                 return self.end(row, Status::Skipped, Some(error), &mut attempt).await;
             }
-            Err(Halt::BotCheck) => None,
-            Err(Halt::Error(error)) => attempt.check_for_bot().await.ok().map(|()| error),
+            Err(Halt::BotCheck) => (None, Fault::Other),
+            Err(Halt::SignedOut) => (
+                Some(Code::NotCommitted.because("The browser is signed out: the site asks for a sign-in.")),
+                Fault::SignedOut,
+            ),
+            Err(Halt::Error(_)) if attempt.check_for_bot().await.is_err() => (None, Fault::Other),
+            Err(Halt::Error(error)) => {
+                let fault = timeout(EVIDENCE_PATIENCE, attempt.fault(&tasks, &error)).await.unwrap_or(Fault::Other);
+                (Some(error), fault)
+            }
         };
-        self.fail(job, error, attempt).await;
+        self.fail(job, Stop { error, fault, began, is_new }, attempt).await;
     }
 
-    /// `error` is `None` for a bot check.
-    async fn fail(&mut self, mut job: QueuedRow, error: Option<Error>, mut attempt: RowRun<'_>) {
-        let (batch, code) = (self.batch, error.as_ref().map(|error| error.code));
+    fn note_success(&mut self, row: usize) {
+        self.batch.health.note_done(row);
+        self.login.fruitless = 0;
+    }
+
+    /// Looks whether the site is at fault, and waits until it no longer is. Returns whether it was.
+    async fn is_excused(&mut self, job: &mut QueuedRow, stop: &Stop) -> bool {
+        match stop.fault {
+            Fault::SignedOut => self.meet_sign_out(job).await,
+            Fault::Down | Fault::NoForm => self.outlast_outage(job.row, stop.fault, stop.began).await,
+            Fault::Step | Fault::Other => false,
+        }
+    }
+
+    async fn fail(&mut self, mut job: QueuedRow, stop: Stop, mut attempt: RowRun<'_>) {
+        let (batch, error) = (self.batch, &stop.error);
+        let code = error.as_ref().map(|error| error.code);
         let crashed =
             attempt.tab.connection.link.why_ended().is_some() || attempt.tab.engine.monitor().read(|now| now.crashed);
         if crashed {
@@ -184,9 +209,6 @@ impl<'a> Worker<'a> {
         let blameless = crashed
             || code == Some(Code::Paused)
             || code == Some(Code::DialogOpen) && attempt.step == 1 && self.rows_in_tab > 1;
-        *(if blameless { &mut job.crashes } else { &mut job.failures }) += 1;
-        let has_tries =
-            job.failures <= batch.options.retries && job.crashes <= MAX_CRASHES && code.is_some_and(is_transient);
         let mut complaints = String::new();
         if crashed {
             self.tab = None;
@@ -195,7 +217,7 @@ impl<'a> Worker<'a> {
                 timeout(EVIDENCE_PATIENCE, self.keep_evidence(job.row, &attempt.tab)).await.unwrap_or_default();
             _ = timeout(EVIDENCE_PATIENCE, self.renew()).await;
         }
-        let said = match &error {
+        let said = match error {
             Some(error) if error.code == Code::NotCommitted && attempt.has_words_of_site() => {
                 wording(Some(attempt.step), error)
             }
@@ -204,20 +226,59 @@ impl<'a> Worker<'a> {
         };
         attempt.remove_tripwire().await;
         let status = if batch.options.dry_run { Status::Failed } else { attempt.status_of_failure() };
-        if status == Status::Uncertain {
-            self.end(job.row, status, Some(said + " The row may have been submitted."), &mut attempt).await;
-        } else if status == Status::Rejected {
-            self.end(job.row, status, Some(said), &mut attempt).await;
-        } else if has_tries {
+        self.note_fault(&stop, &attempt);
+        let is_unsent = status == Status::Failed || status == Status::Rejected && stop.fault == Fault::SignedOut;
+        if is_unsent {
             // This stands as the row's result if the batch is stopped before its next try.
-            self.record(job.row, RowResult { status: Status::Failed, error: Some(said), outputs: Map::new() }).await;
-            batch.queue.put_back(job, if blameless { Duration::ZERO } else { back_off(job.failures - 1) });
-        } else {
-            self.end(job.row, if error.is_some() { Status::Failed } else { Status::Skipped }, Some(said), &mut attempt)
-                .await;
+            let status = if error.is_some() { Status::Failed } else { Status::Skipped };
+            self.record(job.row, RowResult { status, error: Some(said.clone()), outputs: Map::new() }).await;
+            if !crashed && self.is_excused(&mut job, &stop).await {
+                return batch.queue.put_back(job, Duration::ZERO);
+            }
         }
-        if let Some(error) = error.filter(|error| error.code == Code::ApprovalUnavailable) {
-            batch.note_refusal(wording(Some(attempt.step), &error));
+        *(if blameless { &mut job.crashes } else { &mut job.failures }) += 1;
+        let may_pass = job.crashes <= MAX_CRASHES && code.is_some_and(is_transient);
+        match status {
+            Status::Uncertain => {
+                self.end(job.row, status, Some(format!("{said} The row may have been submitted.")), &mut attempt).await
+            }
+            Status::Rejected => self.end(job.row, status, Some(said.clone()), &mut attempt).await,
+            _ if may_pass && job.failures <= batch.options.retries => {
+                batch.queue.put_back(job, if blameless { Duration::ZERO } else { back_off(job.failures - 1) })
+            }
+            _ if may_pass && job.failures == batch.options.retries + 1 && batch.options.retries > 0 => {
+                batch.queue.put_last(job)
+            }
+            _ => {
+                let status = if error.is_some() { Status::Failed } else { Status::Skipped };
+                self.end(job.row, status, Some(said.clone()), &mut attempt).await
+            }
+        }
+        if !is_unsent && stop.fault == Fault::Down {
+            self.outlast_outage(job.row, stop.fault, stop.began).await;
+        }
+        match (error, stop.fault) {
+            (Some(error), _) if error.code == Code::ApprovalUnavailable => {
+                batch.note_refusal(wording(Some(attempt.step), error))
+            }
+            (Some(error), Fault::Step | Fault::NoForm) if stop.is_new && !crashed => {
+                let said = hide_in_prose(&self.session.mask().apply(&said));
+                batch.note_failed_step(job.row, attempt.step, error.code, &said);
+            }
+            _ => {}
+        }
+    }
+
+    fn note_fault(&mut self, stop: &Stop, attempt: &RowRun<'_>) {
+        let health = &self.batch.health;
+        match stop.fault {
+            Fault::SignedOut => {}
+            Fault::Down if attempt.met_busy_server() => health.note_busy(),
+            Fault::Down => health.unreached.update(|count| count + usize::from(stop.is_new)),
+            Fault::NoForm | Fault::Step | Fault::Other => {
+                health.note_answer();
+                self.login.fruitless = 0;
+            }
         }
     }
 
@@ -240,38 +301,5 @@ impl<'a> Worker<'a> {
         if let Some(outcome) = self.record(row, RowResult { status, error, outputs }).await {
             self.batch.conclude(row, &outcome);
         }
-    }
-
-    /// Returns a sentence with the errors that the page shows, if there are any.
-    async fn keep_evidence(&self, row: usize, tab: &Arc<AgentTab>) -> String {
-        let keep = |extension, content: &[u8]| {
-            _ = append_privately(&self.batch.files.evidence(row, extension))
-                .and_then(|mut file| file.write_all(content));
-        };
-        in_turn(self.session, tab, async |turn, _| {
-            let read = Read { filter: Some(Filter::All), ..Read::default() };
-            let text = match turn.read(read).await {
-                Ok(report) => snapshot_text(report),
-                Err(error) => hide_in_prose(&format!("The page could not be read. {error}")),
-            };
-            keep("txt", self.session.mask().apply(&text).as_bytes());
-            if let Ok((_, picture)) = turn.screenshot(&Framing::Viewport, false).await {
-                let bytes = BASE64_STANDARD.decode(&picture.base64).unwrap_or_default();
-                keep(picture.mime.trim_start_matches("image/"), &bytes);
-                if pillion_session::control::consoles::any(self.session.home()) {
-                    tab.connection.recent.keep("failure", picture, tab.connection.recent.moment());
-                }
-            }
-            let scan = turn.scan_forms().await.map(|(scan, _)| scan).unwrap_or_default();
-            let errors = scan.errors_of(scan.main_form(|_| false));
-            let more = errors.len().saturating_sub(MAX_QUOTED_ERRORS);
-            let mut errors: Vec<_> =
-                errors.into_iter().take(MAX_QUOTED_ERRORS).map(|(_, error)| brief(error)).collect();
-            if more > 0 {
-                errors.push(format!("and {more} more"));
-            }
-            if errors.is_empty() { String::new() } else { format!(" The page says {}.", errors.join(", ")) }
-        })
-        .await
     }
 }

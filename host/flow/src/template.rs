@@ -1,24 +1,30 @@
 //! Putting cells where `{{column}}` stands. A cell is always text: in a URL, a selector or a list it can fill only the
 //! place that the flow has given it.
 
+use std::collections::BTreeMap;
+
 use pillion_model::{Code, QueryKind, Result, Target, brief, for_a_url};
 use pillion_rows::column_key;
 use serde_json::{Map, Value};
+
+use crate::{DateFormats, FlowStep};
 
 /// A row. With no cells, it makes them up and collects the columns that are asked for.
 pub struct Cells<'a> {
     columns: Vec<String>,
     row: Option<&'a [Box<str>]>,
     uses: usize,
+    /// The cells that the present step takes in another format, by their column's key.
+    dates: Vec<(String, String)>,
 }
 
 impl<'a> Cells<'a> {
     pub fn samples() -> Self {
-        Self { columns: Vec::new(), row: None, uses: 0 }
+        Self { columns: Vec::new(), row: None, uses: 0, dates: Vec::new() }
     }
 
     pub fn of(columns: &[String], row: &'a [Box<str>]) -> Self {
-        Self { columns: columns.into(), row: Some(row), uses: 0 }
+        Self { columns: columns.into(), row: Some(row), uses: 0, dates: Vec::new() }
     }
 
     pub fn are_samples(&self) -> bool {
@@ -33,18 +39,38 @@ impl<'a> Cells<'a> {
         self.columns
     }
 
-    fn get(&mut self, name: &str, sample: &'a str) -> &'a str {
+    /// Until the next call, the cells of these columns are given as the formats say. An empty one stays empty.
+    pub fn write_dates(&mut self, dates: &BTreeMap<String, DateFormats>) -> Result<()> {
+        self.dates.clear();
+        for (column, formats) in dates {
+            let cell = self.get(column, "").to_owned();
+            if cell.is_empty() {
+                continue;
+            }
+            let date = formats.convert(&cell).ok_or_else(|| {
+                let why = format!("The cell {} is {}, and no date like {}.", brief(column), brief(&cell), formats.from);
+                Code::InvalidArgument.because(why)
+            })?;
+            self.dates.push((column_key(column), date));
+        }
+        Ok(())
+    }
+
+    fn get(&mut self, name: &str, sample: &'a str) -> &str {
         self.uses += 1;
         let key = column_key(name);
         let at = self.columns.iter().position(|column| column_key(column) == key);
         if at.is_none() {
             self.columns.push(name.into());
         }
-        self.row.zip(at).map_or(sample, |(row, at)| &row[at])
+        match self.dates.iter().find(|(column, _)| *column == key) {
+            Some((_, date)) => date,
+            None => self.row.zip(at).map_or(sample, |(row, at)| &row[at]),
+        }
     }
 
     /// For a place in which nothing would match anything, or something else.
-    fn filled(&mut self, name: &str, sample: &'a str) -> Result<&'a str> {
+    fn filled(&mut self, name: &str, sample: &'a str) -> Result<&str> {
         Some(self.get(name, sample))
             .filter(|cell| !cell.is_empty())
             .ok_or_else(|| Code::InvalidArgument.because(format!("The cell {} is empty.", brief(name))))
@@ -54,6 +80,14 @@ impl<'a> Cells<'a> {
 /// Text that stays as it is in a flow.
 pub fn escape(text: &str) -> String {
     text.replace("{{", "{{{{")
+}
+
+pub(crate) fn unescape(text: &str) -> String {
+    text.replace("{{{{", "{{")
+}
+
+pub fn has_column(template: &str) -> bool {
+    template.replace("{{{{", "").contains("{{")
 }
 
 /// `put` gets what has been made so far and a column's name, and gives what to add.
@@ -82,8 +116,17 @@ fn fill(template: &str, mut put: impl FnMut(&str, &str) -> Result<String>) -> Re
     Ok(made + rest)
 }
 
+/// The columns that the steps name, for a summary. It checks nothing.
+pub fn columns_of(steps: &[FlowStep]) -> Vec<String> {
+    let mut cells = Cells::samples();
+    for step in steps {
+        _ = fill_texts(&mut step.args.clone().into(), &mut |_, column| Ok(cells.get(column, "").into()));
+    }
+    cells.into_columns()
+}
+
 /// A cell with which a URL starts is taken as one. Any other is one part of its path or query.
-fn fill_url(template: &str, cells: &mut Cells) -> Result<String> {
+pub fn fill_url(template: &str, cells: &mut Cells) -> Result<String> {
     fill(template.trim(), |made, name| {
         if made.is_empty() {
             return cells.filled(name, "http://sample.invalid").map(Into::into);
@@ -97,12 +140,17 @@ fn fill_url(template: &str, cells: &mut Cells) -> Result<String> {
     })
 }
 
-fn fill_flag(template: &str, cells: &mut Cells) -> Result<bool> {
-    match fill(template, |_, name| Ok(cells.get(name, "yes").into()))?.to_lowercase().as_str() {
-        "true" | "yes" | "y" | "1" | "x" | "on" => Ok(true),
-        "false" | "no" | "n" | "0" | "" | "off" => Ok(false),
-        other => Err(Code::InvalidArgument.because(format!("{} is neither yes nor no.", brief(other)))),
+pub(crate) fn flag_of(cell: &str) -> Option<bool> {
+    match cell.to_lowercase().as_str() {
+        "true" | "yes" | "y" | "1" | "x" | "on" => Some(true),
+        "false" | "no" | "n" | "0" | "" | "off" => Some(false),
+        _ => None,
     }
+}
+
+fn fill_flag(template: &str, cells: &mut Cells) -> Result<bool> {
+    let cell = fill(template, |_, name| Ok(cells.get(name, "yes").into()))?;
+    flag_of(&cell).ok_or_else(|| Code::InvalidArgument.because(format!("{} is neither yes nor no.", brief(&cell))))
 }
 
 fn fill_texts(value: &mut Value, put: &mut impl FnMut(&str, &str) -> Result<String>) -> Result<()> {
