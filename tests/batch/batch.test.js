@@ -105,7 +105,7 @@ test("each row gets the status that is true of it, with evidence and a report", 
   );
   desk.results().forEach(({ error }, at) => assert.match(error ?? "", expected[at][2] ?? /^$/));
   assert.deepEqual(desk.names().sort(), ["broken", "fine", "flaky", "hopeful", "odd"]);
-  assert.deepEqual([status, visits.down, visits.bot], [1, 2, 1]);
+  assert.deepEqual([status, visits.down, visits.bot], [1, 3, 1]);
   assert.match(said, /9 rows: 2 done, 3 failed, 1 skipped, 1 uncertain, 2 rejected/);
 
   const evidence = [3, 4, 5, 6, 7, 8, 9].flatMap((row) => [`row-${row}.png`, `row-${row}.txt`]);

@@ -41,7 +41,8 @@ test("a row that the person has shown runs for the others, and nothing else is r
   await hands.click("#save");
   await hands.type("#full", "Person 1");
   await hands.click("#save");
-  await until(async () => office.stored.length || void (await desktop.key("Return")), "the dialog to be accepted");
+  const stored = until(() => office.stored.length, "the dialog to be accepted");
+  await desktop.pressUntil(() => desktop.key("Return"), stored);
   await hands.see(`document.querySelector(".success")`);
   assert.match(await hands.save(), /Saved the flow “add”[^]*pillion batch add[^]*secret "add-password"/);
   assert.equal(await listens(), false);

@@ -91,10 +91,10 @@ async fn purge(home: &Home, yes: bool) -> anyhow::Result<()> {
     }
     _ = std::fs::remove_dir(home.downloads());
     if with_slots {
-        println!("Deleted the settings, secrets, grants, logs and slots.");
+        println!("Deleted the settings, secrets, grants, flows, logs and slots.");
     } else {
         println!(
-            "Deleted the settings, secrets, grants and logs. The slots' profiles stay: `--purge --yes` deletes them."
+            "Deleted the settings, secrets, grants, flows and logs. The slots' profiles stay: `--purge --yes` deletes them."
         );
     }
     Ok(())
