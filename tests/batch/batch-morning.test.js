@@ -18,7 +18,7 @@ test("results carry the row's own columns as text, and a total is left out and n
   );
   const { status, said } = await desk.run(["--out", "out.csv", "--rows", "1,3"]);
   assert.deepEqual([status, desk.names()], [0, ["Ada"]], said);
-  assert.match(said, /Left out as a total: row 3 \(line 4\)[^]*row 4 repeats row 2[^]*1 done.*2 not run/);
+  assert.match(said, /1 done.*2 not run[^]*Left out as a total: row 3 \(line 4\)[^]*row 4 repeats row 2/);
   assert.equal(
     desk.read("out.csv"),
     "row,status,error,outputs,line,name,code,input Status,Password,amount\r\n1,done,,{},2,Ada,007,'=1+1,••••,12.50\r\n",

@@ -179,7 +179,7 @@ impl Batch {
             println!("{total} rows: {listed}.");
         }
         if counts.left_out > 0 {
-            println!("{} more left out, as the report lists.", counts.left_out);
+            println!("Left out, and shown in the report: {}.", rows_in_words(counts.left_out));
         }
         let (ran, time) = (self.progress.ended(), self.progress.elapsed());
         if ran > 0 {
