@@ -37,6 +37,18 @@ test("results carry the row's own columns as text, and a total is left out and n
   assert.match((await desk.run(["--out", "out.xlsx"])).said, /has lost entries/);
 });
 
+test("a corrected row runs again with the same command, and the total that no longer adds up does not", async (t) => {
+  const desk = await Desk.of(t);
+  desk.answer = ({ code }) => (code === "7.25" ? { status: 422 } : undefined);
+  await desk.prepare("name,team,code\nAda,Red,12.5\nBo,Red,7.25\nSamtals,,19.75").run();
+  assert.deepEqual(desk.statuses(), ["done", "rejected"]);
+  const { status, said } = await desk.prepare(desk.read("rows.csv").replace("7.25", "8")).run();
+  assert.deepEqual([status, desk.names()], [0, ["Ada", "Bo", "Bo"]], said);
+  await desk.run(["--include", "3"]);
+  await desk.run();
+  assert.deepEqual([desk.statuses(), desk.names().slice(3)], [["done", "done", "done"], ["Samtals"]]);
+});
+
 test("uncertain rows are settled one by one, and a settlement never runs a row twice", async (t) => {
   const desk = await Desk.of(t);
   desk.steps[3].expect.timeout_ms = 300;

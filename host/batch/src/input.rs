@@ -130,6 +130,24 @@ impl BatchInput {
         digest(&cells)
     }
 
+    /// The number and the digest of each row that is taken for a total.
+    pub fn totals(&self) -> Vec<(usize, String)> {
+        let totals = (1..=self.count()).filter(|&row| self.row(row).left_out == Some(LeftOut::Total));
+        totals.map(|row| (row, self.digest_of_row(row))).collect()
+    }
+
+    /// Leaves out the totals of an earlier run that are still there. One that was typed no longer adds up once a row has
+    /// been corrected, and would then pass for data.
+    pub fn keep_totals(&mut self, totals: &[(usize, String)], options: &BatchOptions) {
+        for (row, cells) in totals {
+            let is_there = (1..=self.count()).contains(row) && self.digest_of_row(*row) == *cells;
+            if is_there && !options.includes(*row) {
+                self.table.rows[row - 1].left_out = Some(LeftOut::Total);
+            }
+        }
+        self.remarks = remarks_on(&self.table);
+    }
+
     /// Of all rows, where `digest_of` gives each row's.
     pub fn digest_of_rows_by(&self, digest_of: impl Fn(usize) -> String) -> String {
         (1..=self.count()).fold(String::new(), |so_far, number| digest(&(so_far, digest_of(number))))

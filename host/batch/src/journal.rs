@@ -43,6 +43,9 @@ pub struct RunHead {
     pub rows: String,
     pub shard: Shard,
     pub dry_run: bool,
+    /// The number and the digest of each row that was taken for a total.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub totals: Vec<(usize, String)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -105,13 +108,18 @@ impl Status {
 }
 
 impl RunHead {
+    pub fn with_totals(self, totals: Vec<(usize, String)>) -> Self {
+        Self { totals, ..self }
+    }
+
     pub fn new(flow: String, rows: String, shard: Shard, dry_run: bool) -> Self {
-        Self { version: FORMAT, flow, rows, shard, dry_run }
+        Self { version: FORMAT, flow, rows, shard, dry_run, totals: Vec::new() }
     }
 }
 
 /// Whether the journal at `path` is that of a real run which pillion 0.2.0 began.
 pub fn is_of_first_format(path: &Path) -> bool {
+    // A head of that format is short.
     const MAX_HEAD_BYTES: u64 = 1_000;
     let Ok(file) = File::open(path) else { return false };
     let line = BufReader::new(file.take(MAX_HEAD_BYTES)).lines().next().and_then(Result::ok).unwrap_or_default();

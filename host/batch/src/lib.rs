@@ -164,7 +164,7 @@ fn pending(journal: &Journal, input: &BatchInput, options: &BatchOptions, change
 
 pub async fn run(home: Home, options: BatchOptions) -> anyhow::Result<()> {
     let (settings, real_mode) = options.settings(&home)?;
-    let input = BatchInput::read(&home, &options, &settings)?;
+    let mut input = BatchInput::read(&home, &options, &settings)?;
     let own_columns = OwnColumns::new(&input.table.columns);
     ensure!(
         Format::of(&options.out) != Some(Format::Xlsx) || own_columns.header().len() <= MAX_SHEET_COLUMNS,
@@ -172,7 +172,7 @@ pub async fn run(home: Home, options: BatchOptions) -> anyhow::Result<()> {
     );
     let files = Files::new(&options.out)?;
     let journal = Journal::open(&files.journal())?;
-    let resumed = resume::take_up(&journal, &files, &input, &options).await?;
+    let resumed = resume::take_up(&journal, &files, &mut input, &options).await?;
     let rows = pending(&journal, &input, &options, resumed.as_ref().unwrap_or(&HashSet::new()));
     for remark in &input.remarks {
         eprintln!("Note: {remark}");

@@ -146,6 +146,11 @@ impl BatchOptions {
         self.chosen.as_ref().is_none_or(|list| list.has(row))
     }
 
+    /// Whether `--include` says that this row is data.
+    pub fn includes(&self, row: usize) -> bool {
+        self.include.as_ref().is_some_and(|list| list.has(row))
+    }
+
     /// Returns the mode of a real run too, since a dry run uses another to find its consequential steps.
     pub fn settings(&self, home: &Home) -> anyhow::Result<(Settings, Mode)> {
         let mut settings = Settings::load(home)?;

@@ -46,13 +46,15 @@ impl History {
     }
 
     /// Whether the file is that of an earlier run, but for corrections to rows that have been tried.
-    fn has_only_corrections(&self, input: &BatchInput) -> bool {
+    fn has_only_corrections(&self, input: &BatchInput, options: &BatchOptions) -> bool {
         let fits = |digest_of: &dyn Fn(usize) -> String| {
             let as_it_was = |row| self.changed.get(&row).cloned().unwrap_or_else(|| digest_of(row));
             self.row_digests.contains(&input.digest_of_rows_by(as_it_was))
         };
+        let before_including = |row| if options.includes(row) { String::new() } else { input.part_in_digest(row) };
         // pillion 0.2.0 took some totals for rows.
-        fits(&|row| input.part_in_digest(row)) || fits(&|row| input.digest_of_row(row))
+        let with_totals = |row| input.digest_of_row(row);
+        fits(&|row| input.part_in_digest(row)) || fits(&before_including) || fits(&with_totals)
     }
 
     fn check_same_run(&self, options: &BatchOptions) -> anyhow::Result<()> {
@@ -84,7 +86,7 @@ impl History {
         if self.latest.flow != now.flow {
             changed.push(options.flow.display().to_string());
         }
-        if self.latest.rows != now.rows && !self.has_only_corrections(input) {
+        if self.latest.rows != now.rows && !self.has_only_corrections(input, options) {
             changed.push(options.rows.display().to_string());
         }
         if changed.is_empty() || options.accept_changes {
@@ -116,14 +118,17 @@ fn check_journal_is_whole(journal: &Journal, files: &Files) -> anyhow::Result<()
 pub async fn take_up(
     journal: &Journal,
     files: &Files,
-    input: &BatchInput,
+    input: &mut BatchInput,
     options: &BatchOptions,
 ) -> anyhow::Result<Option<HashSet<usize>>> {
-    let rows = input.digest_of_rows_by(|row| input.part_in_digest(row));
-    let now = RunHead::new(digest(&input.flow), rows, options.shard, options.dry_run);
     let history = History::read(journal, input)?;
     let is_ours = history.is_some();
     let resumed = history.filter(|history| !history.latest.dry_run);
+    if let Some(history) = &resumed {
+        input.keep_totals(&history.latest.totals, options);
+    }
+    let rows = input.digest_of_rows_by(|row| input.part_in_digest(row));
+    let now = RunHead::new(digest(&input.flow), rows, options.shard, options.dry_run).with_totals(input.totals());
     let mut settlements = Vec::new();
     if let Some(history) = &resumed {
         history.check_same_run(options)?;

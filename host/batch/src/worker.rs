@@ -77,7 +77,10 @@ impl<'a> Worker<'a> {
     /// The error says why this worker has no browser. The others go on.
     pub async fn work(mut self) -> Result<()> {
         let queue = &self.batch.queue;
-        while let Some(job) = queue.next().await {
+        // The browser comes first. A full Grid may keep a worker waiting, and the others can do its rows meanwhile.
+        while queue.closed.run_until_cancelled(self.ready()).await.transpose()?.is_some()
+            && let Some(job) = queue.next().await
+        {
             match queue.closed.run_until_cancelled(self.ready()).await {
                 Some(Ok(tab)) => self.attempt(job, tab).await,
                 Some(Err(error)) => {
