@@ -16,14 +16,17 @@ test("on geckodriver a session is made, obeys the origin rules, and is deleted",
     site.page(`<input aria-label="Name" oninput="window.typed = value">`, { host: "b.test" }),
   ];
   const page = site.page(
-    `<iframe src="${inner.url}"></iframe><button onclick="saw.push(navigator.userAgent); window.open('${evil.url}')">Go</button>`,
+    `<iframe src="${inner.url}"></iframe><button onclick="saw.push(navigator.userAgent); window.open('${evil.url}')">Go</button><input type="file" aria-label="File">`,
   );
   const env = { PILLION_VIA: "remote", PILLION_REMOTE_URL: driver.url, PILLION_BLOCKED_ORIGINS: "http://evil.test" };
   // With no browser named, it asks for Firefox once Chrome has been refused.
   for (const browser of ["firefox", ""]) {
-    const agent = await Agent.start(world, { env: { ...env, PILLION_BROWSER: browser } });
+    const agent = await Agent.start(world, {
+      env: { ...env, PILLION_BROWSER: browser, PILLION_UPLOAD_DIRS: world.dir },
+    });
     await agent.open(page);
     await agent.do("type", { target: "label=Name", text: "Zoë" });
+    await agent.fails("UNSUPPORTED", "upload", { target: "label=File", paths: [world.write("a.txt", "A")] });
     await agent.attempt("click", { target: 'button "Go"' });
     assert.deepEqual(
       [/Firefox/.test(await page.saw()), await inner.ask("typed"), evil.reached()],

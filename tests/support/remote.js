@@ -14,8 +14,8 @@ export async function startDebuggable(world, { url = "about:blank", args = [], n
   return Object.assign(await new DevTools().join(dir), { process, dir });
 }
 
-export async function startChromedriver(world) {
-  const process = world.spawn("chromedriver", ["--port=0"], { stdio: ["ignore", "pipe", "ignore"] });
+export async function startChromedriver(world, env = world.env) {
+  const process = world.spawn("chromedriver", ["--port=0"], { env, stdio: ["ignore", "pipe", "ignore"] });
   await once(process, "spawn");
   for await (const line of readline.createInterface(process.stdout)) {
     const port = /successfully on port (\d+)/.exec(line)?.[1];

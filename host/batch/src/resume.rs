@@ -10,6 +10,7 @@ use super::BatchOptions;
 use super::input::{BatchInput, digest};
 use super::journal::{Journal, JournalEntry, RowResult, RowState, RunHead, Status};
 use super::results::Files;
+use super::row_list::ranges;
 use super::settle::{self, Settlement};
 
 /// What the journal says of the runs so far.
@@ -114,6 +115,16 @@ fn check_journal_is_whole(journal: &Journal, files: &Files) -> anyhow::Result<()
     Ok(())
 }
 
+/// A row that is left out now may have run before, under another filter, with `--include`, or with pillion 0.2.0.
+fn remark_on_submitted_strays(journal: &Journal, input: &BatchInput) -> Option<String> {
+    let is_meant = |&row: &usize| input.row(row).left_out.is_some() && journal.state(row).may_be_submitted();
+    let rows: Vec<_> = (1..=input.count()).filter(is_meant).collect();
+    if rows.is_empty() {
+        return None;
+    }
+    Some(format!("Left out now, but taken by an earlier run, and so still in the results: rows {}.", ranges(&rows)))
+}
+
 /// If an earlier run is being resumed, returns the rows whose cells have changed since it tried them.
 pub async fn take_up(
     journal: &Journal,
@@ -126,6 +137,7 @@ pub async fn take_up(
     let resumed = history.filter(|history| !history.latest.dry_run);
     if let Some(history) = &resumed {
         input.keep_totals(&history.latest.totals, options);
+        input.remarks.extend(remark_on_submitted_strays(journal, input));
     }
     let rows = input.digest_of_rows_by(|row| input.part_in_digest(row));
     let now = RunHead::new(digest(&input.flow), rows, options.shard, options.dry_run).with_totals(input.totals());

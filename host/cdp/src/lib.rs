@@ -9,6 +9,6 @@ mod engine;
 mod pipe;
 
 pub use direct::BrowserKind;
-pub use engine::link::{Identity, Link, Listener, TabEvent};
+pub use engine::link::{FileTransfer, Identity, Link, Listener, TabEvent};
 pub use pillion_broker::person::input_marks::AGENT_TWIST;
 pub use pipe::{Command, Incoming, MAX_MESSAGE, Pipe, Transport, UNSUPPORTED};

@@ -8,7 +8,9 @@ use crate::expand_tilde;
 
 pub fn to_remote_browser() -> Error {
     Code::Unsupported
-        .because("A remote browser cannot be given this machine's files.")
+        .because(
+            "This remote browser cannot be given this machine's files. One from a Selenium Grid or chromedriver can.",
+        )
         .hint("Use a slot or the user's own browser.")
 }
 

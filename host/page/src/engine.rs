@@ -155,6 +155,9 @@ pub trait Engine: Send + Sync {
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()>;
 
+    /// The paths at which the browser can read these files. A browser on another machine gets copies.
+    async fn bring_files(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>>;
+
     /// Returns how many of the files the page got, if it is still there to ask.
     async fn give_files(&self, to: &Recipient, files: &[PathBuf]) -> Result<Option<usize>>;
 

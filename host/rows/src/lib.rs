@@ -147,9 +147,9 @@ pub fn read(bytes: &[u8], request: &ReadOptions) -> Result<Table> {
     Ok(tables(bytes, request, HeaderBy::WantedColumns)?.remove(0))
 }
 
-/// Reads a file whose columns are not known: one table for a text file, and one for each visible sheet that has rows.
-/// No column is wanted, so each row has only its [`own`](Row::own) cells, and no cell is refused. Hidden rows count
-/// as data, unless `request` says otherwise.
+/// Reads a file whose columns are not known: one table for a text file, and one for each visible sheet that has rows,
+/// the largest first. No column is wanted, so each row has only its [`own`](Row::own) cells, and no cell is refused.
+/// Hidden rows count as data, unless `request` says otherwise.
 pub fn read_all(bytes: &[u8], request: &ReadOptions) -> Result<Vec<Table>> {
     let hidden = request.hidden.or(Some(Hidden::Run));
     tables(bytes, &ReadOptions { columns: &[], hidden, ..*request }, HeaderBy::Shape)

@@ -1,5 +1,7 @@
 //! Choosing among the sheets of a workbook.
 
+use std::cmp::Reverse;
+
 use crate::grid::{Header, SourceLine, listed};
 use crate::room::Room;
 use crate::xml::damaged;
@@ -54,7 +56,9 @@ impl<'a> SheetSearch<'a> {
             found.retain(|(_, table)| !is_empty(table));
         }
         if by == HeaderBy::Shape && found.iter().any(|(_, table)| table.is_ok()) {
-            return Ok(found.into_iter().filter_map(|(_, table)| table.ok()).collect());
+            let mut tables: Vec<_> = found.into_iter().filter_map(|(_, table)| table.ok()).collect();
+            tables.sort_by_key(|table| Reverse(table.rows.len() * table.columns.len()));
+            return Ok(tables);
         }
         if by == HeaderBy::WantedColumns && found.len() > 1 {
             return Err(format!(

@@ -193,7 +193,7 @@ impl Strays {
         if by_formula || by_word || by_arithmetic || lacks_all_labels && ends_block && starts_empty() {
             Verdict::Stray(LeftOut::Total)
         } else if summary == Summary::OfOwnColumn
-            || is_thin && wording == Wording::HasTotalWord
+            || is_thin && (wording == Wording::HasTotalWord || gaps > 1 && has_number && ends_block)
             || is_bare && (wording == Wording::IsTotalWord || sums.rows > 1 && (is_thin || ends_block))
         {
             Verdict::Doubtful

@@ -70,8 +70,9 @@ impl CallPolicy {
         self.state.lock().decision.as_ref().map(|(risk, ..)| *risk)
     }
 
-    pub fn is_remote(&self) -> bool {
-        self.tab.connection.place.is_remote()
+    /// Whether the browser can be given this machine's files.
+    pub fn takes_files(&self) -> bool {
+        !self.tab.connection.place.is_remote() || self.tab.connection.link.file_transfer().is_some()
     }
 
     pub fn note_reason(&self, reason: Option<&str>) {

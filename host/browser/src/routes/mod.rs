@@ -2,6 +2,7 @@
 
 pub mod attach;
 pub mod extension;
+mod file_transfer;
 pub mod managed;
 pub mod remote;
 mod webdriver;

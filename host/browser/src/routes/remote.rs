@@ -72,6 +72,7 @@ async fn serve(server: &Endpoint, orders: &[String], link: &Arc<Link>) -> anyhow
         session = timeout(QUEUE_PATIENCE, webdriver::DriverSession::create(server, orders)) => session.context("it had no browser free")??,
         () = abandoned => return Ok(()),
     };
+    link.set_file_transfer(Arc::new(session.files()));
     let work = async {
         direct::run(join(&session, server).await?, link.clone(), BrowserKind::Remote).await;
         Ok(())

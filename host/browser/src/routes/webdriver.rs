@@ -1,20 +1,24 @@
-//! A session on a WebDriver server, such as Selenium Grid. It only gets us a browser: all else goes over CDP or BiDi.
+//! A session on a WebDriver server, such as Selenium Grid. It only gets us a browser, and takes files to it: all else goes over CDP or BiDi.
 
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use pillion_config::{Browser, BrowserChoice, Display, Endpoint, Settings};
 use pillion_model::brief;
-use reqwest::Method;
+use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::file_transfer::SessionFiles;
 use crate::launch;
-use crate::web::{self, HttpRefusal};
+use crate::web::{self, HttpAnswer, HttpRefusal};
 
 /// A Grid ends a session after 300 s without a WebDriver request, whatever its socket carries.
 const KEEP_ALIVE: Duration = Duration::from_secs(20);
 const PATIENCE: Duration = Duration::from_secs(10);
+/// A hub answers HTTP 500 while it cannot reach the session's node. After this many in a row, the node counts as gone.
+const MAX_SERVER_ERRORS: u32 = 3;
+const AFTER_SERVER_ERROR: Duration = Duration::from_secs(2);
 
 pub struct DriverSession {
     address: Endpoint,
@@ -50,6 +54,29 @@ struct Capabilities {
 #[serde(default, rename_all = "camelCase")]
 struct ChromiumOptions {
     debugger_address: String,
+}
+
+/// An error, as WebDriver words it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Complaint {
+    error: String,
+    pub message: String,
+}
+
+impl Complaint {
+    /// Empty if the answer holds none.
+    pub fn of(answer: &HttpAnswer) -> Self {
+        #[derive(Deserialize)]
+        struct Reply {
+            value: Complaint,
+        }
+        serde_json::from_slice(&answer.body).map(|reply: Reply| reply.value).unwrap_or_default()
+    }
+
+    pub fn is_of_lost_session(&self) -> bool {
+        self.error == "invalid session id"
+    }
 }
 
 /// What to ask the server for, in turn.
@@ -122,10 +149,20 @@ impl DriverSession {
         if is_own_port { server.at_port(url.port()?)?.socket_named(named) } else { server.socket_named(named) }
     }
 
+    pub fn files(&self) -> SessionFiles {
+        SessionFiles { session: self.address.clone() }
+    }
+
+    /// Returns once the server has lost the session. A hub may leave our socket open after its node has died.
     pub async fn keep_alive(&self) {
-        loop {
-            _ = tokio::time::timeout(PATIENCE, web::request(Method::GET, &self.address.below("timeouts"), "")).await;
-            tokio::time::sleep(KEEP_ALIVE).await;
+        let (address, mut server_errors) = (self.address.below("timeouts"), 0);
+        while server_errors < MAX_SERVER_ERRORS {
+            match tokio::time::timeout(PATIENCE, web::request(Method::GET, &address, "")).await {
+                Ok(Ok(answer)) if Complaint::of(&answer).is_of_lost_session() => return,
+                Ok(Ok(answer)) if answer.status == StatusCode::INTERNAL_SERVER_ERROR => server_errors += 1,
+                _ => server_errors = 0,
+            }
+            tokio::time::sleep(if server_errors > 0 { AFTER_SERVER_ERROR } else { KEEP_ALIVE }).await;
         }
     }
 

@@ -1,9 +1,11 @@
 //! A client's end of the conversation with a broker. It outlives any one connection.
 
 use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use parking_lot::Mutex;
 use pillion_model::{Code, Error, Modifier, Result};
 use pillion_page::{Engine, Hold, Location, OpenDialog};
@@ -49,6 +51,13 @@ pub trait Listener: Send + Sync {
     fn on_tab_event(&self, _tab: Arc<dyn Engine>, _tab_event: TabEvent) {}
 }
 
+/// Takes this machine's files to that of a remote browser.
+#[async_trait]
+pub trait FileTransfer: Send + Sync {
+    /// Returns the path of the copy, which has the file's name.
+    async fn copy(&self, file: &Path) -> Result<PathBuf>;
+}
+
 /// Something in a tab that is worth a record.
 #[derive(Debug, Clone)]
 pub enum TabEvent {
@@ -79,6 +88,7 @@ type WriteHook = Box<dyn Fn(&str, &str) -> bool + Send + Sync>;
 struct LinkState {
     holds_requests: bool,
     write_hook: Option<WriteHook>,
+    file_transfer: Option<Arc<dyn FileTransfer>>,
     requests: Option<mpsc::UnboundedSender<Request>>,
     pending: HashMap<CallId, oneshot::Sender<CallResult>>,
     last_call: CallId,
@@ -221,6 +231,15 @@ impl Link {
 
     pub(crate) fn may_write(&self, method: &str, url: &str) -> bool {
         self.state.lock().write_hook.as_ref().is_none_or(|hook| hook(method, url))
+    }
+
+    pub fn set_file_transfer(&self, transfer: Arc<dyn FileTransfer>) {
+        self.state.lock().file_transfer = Some(transfer);
+    }
+
+    /// None for a browser on this machine, and for a remote one that can be sent no files.
+    pub fn file_transfer(&self) -> Option<Arc<dyn FileTransfer>> {
+        self.state.lock().file_transfer.clone()
     }
 
     /// The terms hold for every call that is made after this one.

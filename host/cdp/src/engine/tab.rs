@@ -309,6 +309,15 @@ impl Engine for CdpTab {
         self.order(Command::PageHandleJavaScriptDialog, params).await
     }
 
+    async fn bring_files(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let Some(transfer) = self.link()?.file_transfer() else { return Ok(files.into()) };
+        let mut copies = Vec::new();
+        for file in files {
+            copies.push(transfer.copy(file).await?);
+        }
+        Ok(copies)
+    }
+
     async fn give_files(&self, to: &Recipient, files: &[PathBuf]) -> Result<Option<usize>> {
         let input = match to {
             Recipient::Input(frame, element) => {

@@ -55,6 +55,8 @@ impl Turn<'_> {
         };
         let label = named.label();
         self.page.engine.announce(&format!("Uploading to {label}"));
+        // Only now that it is permitted may a file leave for a remote browser.
+        let files = &self.waiting(self.page.engine.bring_files(files)).await?;
 
         let (recipient, multiple) =
             match self.ask_about(&named.frame, collector::inspect_upload(named.handle())).await? {

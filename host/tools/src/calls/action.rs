@@ -168,7 +168,7 @@ impl Action {
             Self::Extract(extraction) => extraction.perform(turn).await,
             Self::Read(read) => turn.read_as_step(read.clone()).await,
             Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
-            Self::Upload(..) if policy.is_remote() => Err(uploads::to_remote_browser()),
+            Self::Upload(..) if !policy.takes_files() => Err(uploads::to_remote_browser()),
             Self::Upload(target, files) => turn.upload(target, files).await,
             Self::Drag(target, to) => turn.drag(target, to).await,
             Self::Navigate(to) => turn.navigate(to).await,

@@ -114,7 +114,7 @@ async fn take(
         (_, Want::Secret(name)) => _ = turn.type_secret(&target, name).await?,
         (_, Want::Flag(flag)) => turn.check(&target, *flag).await?,
         (_, Want::Options(chosen)) => set_options(field, chosen, turn).await?,
-        (_, Want::Files(_)) if policy.is_remote() => return Err(uploads::to_remote_browser()),
+        (_, Want::Files(_)) if !policy.takes_files() => return Err(uploads::to_remote_browser()),
         (_, Want::Files(paths)) => {
             let folders = &policy.session.settings().upload_dirs;
             let files = paths.iter().map(|path| uploads::permit(Path::new(path), &brief(path), folders));
