@@ -18,7 +18,7 @@ test("results carry the row's own columns as text, and a total is left out and n
   );
   const { status, said } = await desk.run(["--out", "out.csv", "--rows", "1,3"]);
   assert.deepEqual([status, desk.names()], [0, ["Ada"]], said);
-  assert.match(said, /Left out as a total: row 3 \(line 4\)[^]*row 4 repeats row 2[^]*1 done.*2 not run/);
+  assert.match(said, /1 done.*2 not run[^]*Left out as a total: row 3 \(line 4\)[^]*row 4 repeats row 2/);
   assert.equal(
     desk.read("out.csv"),
     "row,status,error,outputs,line,name,code,input Status,Password,amount\r\n1,done,,{},2,Ada,007,'=1+1,••••,12.50\r\n",
@@ -35,6 +35,18 @@ test("results carry the row's own columns as text, and a total is left out and n
   );
   desk.world.write("out.xlsx.journal", desk.read("out.xlsx.journal").replace(/\n[^]*/, "\n"));
   assert.match((await desk.run(["--out", "out.xlsx"])).said, /has lost entries/);
+});
+
+test("a corrected row runs again with the same command, and the total that no longer adds up does not", async (t) => {
+  const desk = await Desk.of(t);
+  desk.answer = ({ code }) => (code === "7.25" ? { status: 422 } : undefined);
+  await desk.prepare("name,team,code\nAda,Red,12.5\nBo,Red,7.25\nSamtals,,19.75").run();
+  assert.deepEqual(desk.statuses(), ["done", "rejected"]);
+  const { status, said } = await desk.prepare(desk.read("rows.csv").replace("7.25", "8")).run();
+  assert.deepEqual([status, desk.names()], [0, ["Ada", "Bo", "Bo"]], said);
+  await desk.run(["--include", "3"]);
+  assert.equal((await desk.run()).status, 0);
+  assert.deepEqual([desk.statuses(), desk.names().slice(3)], [["done", "done", "done"], ["Samtals"]]);
 });
 
 test("uncertain rows are settled one by one, and a settlement never runs a row twice", async (t) => {

@@ -192,7 +192,7 @@ async fn run_rows(home: &Home, mut options: BatchOptions) -> anyhow::Result<()> 
     );
     let files = Files::new(&options.out)?;
     let journal = Journal::open(&files.journal())?;
-    let resumed = resume::take_up(&journal, &files, &input, &options).await?;
+    let resumed = resume::take_up(&journal, &files, &mut input, &options).await?;
     if let Some(saved) = saved.filter(|_| !options.dry_run) {
         let remarks = saved_flow::count_entered_rows(&saved, &journal, &input, &options).await?;
         input.remarks.extend(remarks);

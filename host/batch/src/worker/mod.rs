@@ -76,7 +76,10 @@ impl<'a> Worker<'a> {
     /// The error says why this worker has no browser. The others go on.
     pub async fn work(mut self) -> Result<()> {
         let (batch, queue) = (self.batch, &self.batch.queue);
-        while let Some(job) = queue.next().await {
+        // The browser comes first. A full Grid may keep a worker waiting, and the others can do its rows meanwhile.
+        while queue.closed.run_until_cancelled(self.ready()).await.transpose()?.is_some()
+            && let Some(job) = queue.next().await
+        {
             let Some(_turn) = queue.closed.run_until_cancelled(batch.await_site()).await else { break };
             match queue.closed.run_until_cancelled(self.signed_in_tab(job.row)).await {
                 Some(Ok(Some(tab))) => self.attempt(job, tab).await,
