@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
+import { Agent } from "../support/agent.js";
 import { Person } from "../support/person.js";
 import { onEveryRoute } from "../support/routes.js";
 import { Site } from "../support/site.js";
@@ -54,15 +55,19 @@ test("the recipe of a night's batch", async (t) => {
   const form = site.page(`<form method="post" action="${added.path}"><label>Name <input name="name"></label>
     <label>Email <input name="email"></label><button>Save</button></form>`);
   world.write("customers.csv", blockWith("name,email"));
-  world.write("flow.json", blockWith('"steps"').replace("https://crm.example.com/customers/add", form.url));
-  // Signing in to a slot has tests of its own.
+  // Record has a test of its own. An agent's flow that is saved with no rows is of the same kind.
+  const agent = await Agent.start(world, { env: { PILLION_MODE: "full-auto" } });
+  await agent.open(form);
+  await agent.form("fill", { values: { Name: "Example Labs", Email: "office@labs.example.test" }, allow_submit: true });
+  await agent.do("flow", { action: "save", name: "customers" });
+  await agent.close();
   const run = async (words) => {
-    const { stdout, stderr } = await world.start(argumentsOf(blockWith(words).replace("--from-slot 0", ""))).ended;
+    const { stdout, stderr } = await world.start(argumentsOf(blockWith(words))).ended;
     return stdout + stderr;
   };
 
   assert.match(await run("--dry-run"), /dry run passed: 2 rows/);
-  assert.deepEqual(added.requests(), []);
+  assert.equal(added.requests().length, 1);
   assert.match(await run("--rate"), /2 rows: 2 done, 0 failed/);
   const names = added.requests().map(({ body }) => new URLSearchParams(body).get("name"));
   assert.deepEqual(names.sort(), ["Example Labs", "Sample Cycles"]);
