@@ -48,6 +48,11 @@ test("a wrong password is tried once, and with no sign_in no row is spent", asyn
   assert.deepEqual([wrong.status, office.tries, office.statuses()], [1, [PASSWORD], []], wrong.said);
   assert.match(wrong.said, /signed out.*Wrong password/);
 
+  office.before = ({ method }, response) =>
+    method === "POST" && office.tries.push("refused") && response.end("Try again");
+  assert.match((await office.run()).said, /signed out.*still asks for a sign-in/);
+  assert.deepEqual(office.tries.splice(1), ["refused"]);
+
   const none = await office.prepare(20, withoutSignIn).run(["--accept-changes", "--slots", "1"]);
   assert.deepEqual([none.status, office.tries.length, office.statuses()], [1, 1, ["failed"]], none.said);
   assert.match(none.said, /signed out. The flow has no sign_in/);

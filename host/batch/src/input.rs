@@ -98,6 +98,7 @@ impl BatchInput {
         let rows = load(&options.rows, pillion_rows::MAX_BYTES)?;
         if let Some(saved) = saved {
             saved_flow::match_to_rows(saved, &rows, options).map_err(|why| wrong(&options.rows, why))?;
+            saved_flow::check_doubts(saved, options)?;
         }
         let text = load(&options.flow, pillion_flow::MAX_BYTES)?;
         if options.approved.as_ref().is_some_and(|approved| *approved != digest_of_files(&text, &rows)) {

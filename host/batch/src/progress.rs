@@ -74,6 +74,7 @@ impl ProgressLine {
     }
 
     pub fn set_waiting(&self, reason: Option<String>) {
+        self.bar.reset_eta();
         self.say(&reason.as_ref().map_or("Going on.".into(), |reason| format!("Waiting: {reason}")));
         self.waiting.replace(reason);
     }

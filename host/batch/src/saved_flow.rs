@@ -45,14 +45,21 @@ pub fn match_to_rows(saved: &SavedFlow, rows: &[u8], options: &BatchOptions) -> 
     for note in &composed.notes {
         eprintln!("Note: {}", legible(note));
     }
-    if composed.doubts.is_empty() {
-        return Ok(());
+    Ok(())
+}
+
+/// Stops the first real run of a flow that is in doubt. The person has seen the doubts of a batch that an agent starts.
+pub fn check_doubts(saved: &SavedFlow, options: &BatchOptions) -> Result<(), Usage> {
+    let doubts = legible(&if options.approved.is_some() { Vec::new() } else { saved.take_doubts() }.join(" "));
+    if options.dry_run && !doubts.is_empty() {
+        eprintln!("Check: {doubts}");
+    } else if !doubts.is_empty() {
+        let path = saved.path.display();
+        return Err(Usage(format!(
+            "{doubts} Nothing was run. If that is right, run the same command again. Otherwise show the task again, or edit {path}."
+        )));
     }
-    Err(format!(
-        "{} Nothing was run. If that is right, run the same command again. Otherwise record a row that the file has, or edit {}.",
-        legible(&composed.doubts.join(" ")),
-        saved.path.display()
-    ))
+    Ok(())
 }
 
 /// Gives each row that was entered outside a batch its result, so that it is not submitted again. Returns a remark on each.

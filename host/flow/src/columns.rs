@@ -2,6 +2,7 @@
 //!
 //! The surest sign is a cell of the row that was shown. If the sheet lacks that row, a field's label must fit a column's name.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use percent_encoding::percent_decode_str;
@@ -19,9 +20,12 @@ const MIN_PART_CHARS: usize = 3;
 const DATE_SAMPLE: usize = 2_000;
 
 pub(crate) struct Matcher<'a> {
-    sheet: &'a Sheet,
-    /// The row that was shown.
+    pub sheet: &'a Sheet,
+    /// The row that was shown, and whether the steps have entered just its cells.
     pub row: Option<usize>,
+    pub is_row_as_entered: bool,
+    /// A doubt for each value that fits two columns alike.
+    ties: RefCell<Vec<String>>,
     pub used: BTreeSet<usize>,
     /// The values that stay as they were entered.
     pub unmatched: Vec<Entry>,
@@ -42,7 +46,7 @@ fn texts_in(way: &str) -> Vec<String> {
     }
 }
 
-fn parts_of_address(url: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn parts_of_address(url: &str) -> impl Iterator<Item = &str> {
     url.split_inclusive(['/', '?', '&', '=', '#'])
 }
 
@@ -99,12 +103,15 @@ impl<'a> Matcher<'a> {
     /// Puts columns into the steps' values, targets and addresses.
     pub fn run(steps: &mut [ShownStep], sheet: &'a Sheet) -> Self {
         let row = shown_row(steps, sheet);
-        let mut matcher = Self { sheet, row, used: BTreeSet::new(), unmatched: entries_of(steps), doubts: Vec::new() };
+        let (used, doubts, ties) = Default::default();
+        let mut matcher =
+            Self { sheet, row, is_row_as_entered: false, ties, used, unmatched: entries_of(steps), doubts };
         let count = matcher.unmatched.len();
         let has_placeholder =
             |&column: &usize| steps.iter().any(|it| it.step.text("text") == Some(&sheet.placeholder(column)));
         matcher.used.extend(sheet.places().filter(has_placeholder));
-        matcher.match_by(steps, Self::column_with_value);
+        matcher.match_by(steps, |matcher, entry| matcher.column_with_value(entry, Fit::Partly));
+        matcher.match_by(steps, |matcher, entry| matcher.column_with_value(entry, Fit::None));
         matcher.match_by(steps, |matcher, entry| matcher.column_by_label(entry, Fit::Same));
         matcher.match_parts(steps);
         let surely = matcher.unmatched.len();
@@ -120,7 +127,11 @@ impl<'a> Matcher<'a> {
             matcher.match_addresses(shown);
         }
         matcher.doubt_unmatched(count, has_guessed);
+        matcher.is_row_as_entered = matcher.doubts.is_empty();
+        matcher.doubts.append(&mut matcher.ties.take());
+        matcher.doubt_choices(steps);
         matcher.doubt_record(steps);
+        matcher.doubt_empty_cells();
         matcher
     }
 
@@ -128,47 +139,12 @@ impl<'a> Matcher<'a> {
         self.sheet.places().filter(|column| !self.used.contains(column))
     }
 
-    fn cell(&self, column: usize) -> Option<&'a str> {
+    pub fn cell(&self, column: usize) -> Option<&'a str> {
         self.row.map(|row| self.sheet.cell(row, column))
     }
 
     fn is_long(&self, column: usize) -> bool {
         self.cell(column).is_some_and(|cell| cell.chars().count() >= MIN_PART_CHARS)
-    }
-
-    /// A text that stays the same in every row is fine, unless it may be meant for a column that is left over.
-    fn doubt_unmatched(&mut self, count: usize, has_guessed: bool) {
-        let texts: Vec<_> = self.unmatched.iter().filter(|entry| entry.kind != EntryKind::Flag).collect();
-        let is_row_sure = self.row.is_some() && count > 2 * texts.len();
-        if !is_row_sure && (has_guessed || self.unused().next().is_some()) {
-            let doubt = |entry: &&Entry| {
-                format!(
-                    "No column was found for {}, so every row gets {} there.",
-                    brief(entry.label()),
-                    brief(entry.text())
-                )
-            };
-            self.doubts.extend(texts.iter().map(doubt));
-        }
-    }
-
-    /// A column that is left over may name the record that a row is about. Every row would then change the one that was shown.
-    fn doubt_record(&mut self, steps: &[ShownStep]) {
-        let has_number =
-            |url: &&str| parts_of_address(url).skip(3).any(|part| part.starts_with(|it: char| it.is_ascii_digit()));
-        let is_by_cell = steps.iter().any(|it| {
-            it.step.opened_url().into_iter().chain(it.element.ways.first().map(String::as_str)).any(has_column)
-        });
-        let page =
-            steps.iter().find(|shown| shown.enters() || shown.step.commit).map(ShownStep::page).filter(has_number);
-        let column = self.unused().next().filter(|_| !is_by_cell);
-        if let Some((page, column)) = page.zip(column) {
-            let column = brief(&self.sheet.columns[column]);
-            self.doubts.push(format!(
-                "Every row is entered on the same page, {}, and no step uses the column {column}.",
-                brief(page)
-            ));
-        }
     }
 
     fn match_by(&mut self, steps: &mut [ShownStep], find: impl Fn(&Self, &Entry) -> Option<usize>) {
@@ -218,7 +194,23 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn column_with_value(&self, entry: &Entry) -> Option<usize> {
+    /// Of the columns that have a value, the one whose name fits its field best, and of those one that is still free.
+    fn best_of(&self, columns: &[usize], names: &[String]) -> Option<usize> {
+        let rank = |&column: &usize| (self.sheet.fit(names, column), !self.used.contains(&column));
+        let best = columns.iter().copied().rev().max_by_key(rank)?;
+        let differs =
+            |other: &&usize| rank(other) == rank(&best) && self.sheet.cells(**other).ne(self.sheet.cells(best));
+        if let Some(&other) = columns.iter().find(differs) {
+            let [taken, other] = [best, other].map(|column| brief(&self.sheet.columns[column]));
+            let field = brief(names.first().map_or("A field", String::as_str));
+            self.ties.borrow_mut().push(format!(
+                "{field} takes the column {taken}, but {other} has the same cell in the row that was shown. Show a row in which they differ."
+            ));
+        }
+        Some(best)
+    }
+
+    fn column_with_value(&self, entry: &Entry, least: Fit) -> Option<usize> {
         let fit = |column| self.sheet.fit(&entry.names, column);
         // A tick, or a 1, is in many a column by chance.
         let is_chance = |column| match entry.kind {
@@ -227,11 +219,11 @@ impl<'a> Matcher<'a> {
         };
         let has_own = self.sheet.places().any(|column| fit(column) == Fit::Same);
         let holds = |&column: &usize| {
-            let may_be_its = fit(column) > Fit::None || !is_chance(column) && !has_own;
+            let may_be_its = fit(column) > Fit::None || least == Fit::None && !is_chance(column) && !has_own;
             may_be_its && self.cell(column).is_some_and(|cell| entry.may_be(cell))
         };
         let columns: Vec<_> = self.sheet.places().filter(holds).collect();
-        columns.into_iter().rev().max_by_key(|&column| (fit(column), !self.used.contains(&column)))
+        self.best_of(&columns, &entry.names)
     }
 
     fn column_by_label(&self, entry: &Entry, wanted: Fit) -> Option<usize> {
@@ -289,7 +281,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// A target with columns in it, and one of those.
-    fn way_with_columns(&mut self, way: &str, is_choice: bool) -> Option<(String, Option<usize>)> {
+    fn way_with_columns(&mut self, way: &str, names: &[String], is_choice: bool) -> Option<(String, Option<usize>)> {
         let is_key = |matcher: &Self, column| matcher.row.is_some_and(|row| matcher.sheet.is_unique(row, column));
         for text in texts_in(&unescape(way)) {
             let holds = |&column: &usize| match self.cell(column) {
@@ -298,7 +290,7 @@ impl<'a> Matcher<'a> {
                 }
                 None => is_choice && !self.used.contains(&column) && self.sheet.cells(column).any(|cell| cell == text),
             };
-            let column = self.sheet.places().filter(holds).min_by_key(|column| self.used.contains(column));
+            let column = self.best_of(&self.sheet.places().filter(holds).collect::<Vec<_>>(), names);
             let template = match column {
                 Some(column) => self.sheet.placeholder(column),
                 None => self.with_columns(&text, &|matcher, column| matcher.is_long(column) && is_key(matcher, column)),
@@ -326,8 +318,9 @@ impl<'a> Matcher<'a> {
         let candidates = shown.element.ways.iter().map(|way| (way, is_choice));
         let candidates =
             candidates.chain(shown.element.row_ways.iter().map(|way| (way, false))).chain([(&own, is_choice)]);
-        let (way, column) =
-            candidates.into_iter().find_map(|(way, is_choice)| self.way_with_columns(way, is_choice))?;
+        let (way, column) = candidates
+            .into_iter()
+            .find_map(|(way, is_choice)| self.way_with_columns(way, &shown.element.names, is_choice))?;
         (shown.element.ways, shown.element.row_ways, shown.element.link) = (vec![way], Vec::new(), None);
         column.or(self.used.difference(&used).next().copied())
     }

@@ -32,6 +32,10 @@ fn last_commit(steps: &[ShownStep]) -> Option<usize> {
 
 fn to_flow_step(ShownStep { mut step, element, fields, .. }: ShownStep) -> FlowStep {
     let mut ways = element.ways;
+    // The words of an option or a row are data. With other words, the same id or place is another record.
+    if step.is("click") && !step.commit && (element.role == "option" || !element.row_ways.is_empty()) {
+        ways.truncate(1);
+    }
     if ways.is_empty() {
         ways.extend(element.row_ways.into_iter().take(1));
     }
@@ -90,6 +94,7 @@ impl Demonstration {
         }
         let mut values: Vec<_> = entries_of(&steps).into_iter().flat_map(|entry| entry.spellings).collect();
         let (mut notes, mut doubts, mut cells, mut templates) = (Vec::new(), Vec::new(), BTreeMap::new(), Vec::new());
+        let mut is_as_entered = false;
         if let Some(sheet) = sheet {
             // A value that was corrected must not be taken for one that no column has.
             let mut matched = steps.clone();
@@ -109,6 +114,7 @@ impl Demonstration {
                 cells
                     .extend(matcher.used.iter().map(|&it| (sheet.columns[it].clone(), sheet.cell(row, it).to_owned())));
             }
+            is_as_entered = matcher.is_row_as_entered;
             (notes, doubts) = (notes_on(&matcher, sheet), matcher.doubts);
         }
         drop_detours(&mut steps);
@@ -119,9 +125,9 @@ impl Demonstration {
             );
         }
         let commit = last_commit(&steps);
-        let entered = commit
-            .filter(|_| !cells.is_empty())
-            .map(|commit| EnteredRow::now(cells, steps[commit].wrote == Wrote::Accepted && doubts.is_empty()));
+        let entered = commit.filter(|_| !cells.is_empty()).map(|commit| {
+            EnteredRow::now(steps[commit].id.clone(), cells, steps[commit].wrote == Wrote::Accepted && is_as_entered)
+        });
         if let Some(commit) = commit {
             let expect = expectation(&steps[commit..], &values, &templates);
             notes.extend(

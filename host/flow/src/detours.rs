@@ -2,16 +2,15 @@
 
 use pillion_model::hide_in_address;
 
-use crate::template::has_column;
 use crate::{ShownStep, Wrote};
-
-fn uses_cell(shown: &ShownStep) -> bool {
-    has_column(&pillion_wire::json::text(&shown.step.args)) || shown.element.ways.iter().any(|way| has_column(way))
-}
 
 /// Whether the row would go otherwise without it, wherever it was done.
 fn matters(shown: &ShownStep) -> bool {
-    shown.enters() || shown.step.commit || shown.wrote != Wrote::Nothing || uses_cell(shown) || shown.step.is("extract")
+    shown.enters()
+        || shown.step.commit
+        || shown.wrote != Wrote::Nothing
+        || shown.uses_cell()
+        || shown.step.is("extract")
 }
 
 pub(crate) fn drop_places(steps: &mut Vec<ShownStep>, places: &[usize]) {
@@ -34,7 +33,7 @@ pub(crate) fn corrected(steps: &[ShownStep]) -> Vec<usize> {
         // The same field may also take one column after another, as for the lines of an order.
         let is_replaced = |&earlier: &usize| {
             let step = &steps[earlier];
-            step.repeats(shown) && (!uses_cell(step) || step.step.args == shown.step.args && earlier + 1 == at)
+            step.repeats(shown) && (!step.uses_cell() || step.step.args == shown.step.args && earlier + 1 == at)
         };
         let Some(earlier) = (0..at).rev().take_while(may_be_undone).find(is_replaced) else { continue };
         let is_made_again = |&place: &usize| {
@@ -79,7 +78,7 @@ fn skip_the_way_there(steps: &mut Vec<ShownStep>) {
     };
     let shortcut = (1..first).rev().find_map(|at| Some((at, plain_link(at)?)));
     // The first page may be that of the row's own record, and the link then is too.
-    if let Some((at, opening)) = shortcut.filter(|_| !uses_cell(&steps[0])) {
+    if let Some((at, opening)) = shortcut.filter(|_| !steps[0].uses_cell()) {
         steps.splice(..=at, [opening]);
     }
 }

@@ -13,6 +13,7 @@ mod compose;
 mod dates;
 mod demonstration;
 mod detours;
+mod doubts;
 mod entries;
 mod expectation;
 mod file;

@@ -24,6 +24,8 @@ const MAX_ENTERED: usize = 1_000;
 /// A row that was submitted outside a batch: in the demonstration, or by `browser_flow`'s `run`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EnteredRow {
+    /// That of its submission, so that saving twice counts it once.
+    pub id: String,
     pub cells: BTreeMap<String, String>,
     /// Whether the site was seen to take just these cells.
     pub is_sure: bool,
@@ -36,7 +38,12 @@ struct History {
     version: u32,
     /// Until it has met a sheet: the demonstration, and the text of the flow that was made of it.
     unmatched: Option<(Demonstration, String)>,
+    /// The text of the flow as it was saved, and what was in doubt then.
+    doubts: (String, Vec<String>),
+    were_doubts_printed: bool,
     entered: Vec<EnteredRow>,
+    /// The ids of the entered rows that batches have counted.
+    counted: Vec<String>,
 }
 
 pub struct SavedFlow {
@@ -49,8 +56,8 @@ fn now() -> Time {
 }
 
 impl EnteredRow {
-    pub fn now(cells: BTreeMap<String, String>, is_sure: bool) -> Self {
-        Self { cells, is_sure, time: now() }
+    pub fn now(id: String, cells: BTreeMap<String, String>, is_sure: bool) -> Self {
+        Self { id, cells, is_sure, time: now() }
     }
 
     /// `cells` has one for each of `columns`.
@@ -59,6 +66,15 @@ impl EnteredRow {
             self.cells.iter().any(|(name, own)| **own == **cell && column_key(name) == column_key(column))
         };
         !columns.is_empty() && columns.iter().zip(cells).all(has)
+    }
+}
+
+impl History {
+    fn enter(&mut self, row: EnteredRow) {
+        self.entered.retain(|other| other.id != row.id);
+        if !self.counted.contains(&row.id) {
+            self.entered.push(row);
+        }
     }
 }
 
@@ -107,6 +123,7 @@ impl SavedFlow {
         let mut history = History { version: HISTORY_FORMAT, ..self.history() };
         how(&mut history);
         history.entered.drain(..history.entered.len().saturating_sub(MAX_ENTERED));
+        history.counted.drain(..history.counted.len().saturating_sub(MAX_ENTERED));
         replace_file(&self.path.with_extension("shown"), &serde_json::to_vec(&history)?)
     }
 
@@ -132,7 +149,8 @@ impl SavedFlow {
         let text = composed.flow.to_text() + "\n";
         self.change_history(|history| {
             history.unmatched = sheet.is_none().then(|| (demonstration, text.clone()));
-            history.entered.extend(composed.entered.clone());
+            (history.doubts, history.were_doubts_printed) = ((text.clone(), composed.doubts.clone()), false);
+            composed.entered.clone().into_iter().for_each(|row| history.enter(row));
         })?;
         replace_file(&self.path, text.as_bytes())?;
         Ok(composed)
@@ -158,16 +176,34 @@ impl SavedFlow {
         fs::read_to_string(&self.path).is_ok_and(|present| present == text).then_some(demonstration)
     }
 
+    /// What was in doubt when the flow was saved, unless it has been edited since.
+    pub fn doubts(&self) -> Vec<String> {
+        let (text, doubts) = self.history().doubts;
+        if fs::read_to_string(&self.path).is_ok_and(|present| present == text) { doubts } else { Vec::new() }
+    }
+
+    /// The same, but only once, for a command that stops at them.
+    pub fn take_doubts(&self) -> Vec<String> {
+        let doubts = if self.history().were_doubts_printed { Vec::new() } else { self.doubts() };
+        if !doubts.is_empty() {
+            _ = self.change_history(|history| history.were_doubts_printed = true);
+        }
+        doubts
+    }
+
     pub fn entered(&self) -> Vec<EnteredRow> {
         self.history().entered
     }
 
     pub fn note_entered(&self, row: EnteredRow) -> anyhow::Result<()> {
-        self.change_history(|history| history.entered.push(row))
+        self.change_history(|history| history.enter(row))
     }
 
     /// A batch has taken these into its journal.
     pub fn forget_entered(&self, rows: &[EnteredRow]) -> anyhow::Result<()> {
-        self.change_history(|history| history.entered.retain(|row| !rows.contains(row)))
+        self.change_history(|history| {
+            history.entered.retain(|row| !rows.contains(row));
+            history.counted.extend(rows.iter().map(|row| row.id.clone()));
+        })
     }
 }

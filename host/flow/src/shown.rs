@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pillion_model::{ElementTraits, FeedbackKind, PageAfter};
 use serde::{Deserialize, Serialize};
 
+use crate::template::has_column;
 use crate::{FieldNames, FlowStep};
 
 /// The name that a typed password has, until it is stored as a secret.
@@ -41,6 +42,8 @@ pub struct ShownStep {
     pub element: ElementTraits,
     /// For `form_fill`, by the key of each value.
     pub fields: BTreeMap<String, FieldNames>,
+    /// Tells it from any other step that was ever shown.
+    pub id: String,
     pub wrote: Wrote,
     pub deletes: bool,
     pub appeared: Appeared,
@@ -82,6 +85,16 @@ impl ShownStep {
     pub(crate) fn presses(&self) -> bool {
         let submits = self.step.args.get("submit").is_some_and(|submit| submit == true);
         submits || ["click", "press_key", "dialog", "drag", "evaluate"].iter().any(|tool| self.step.is(tool))
+    }
+
+    /// Whether it picks one of several things by a click.
+    pub(crate) fn chooses(&self) -> bool {
+        (self.step.is("click") || self.step.is("check"))
+            && (self.element.role == "option" || self.element.role.ends_with("radio"))
+    }
+
+    pub(crate) fn uses_cell(&self) -> bool {
+        has_column(&pillion_wire::json::text(&self.step.args)) || self.element.ways.iter().any(|way| has_column(way))
     }
 
     pub(crate) fn fills_secret(&self) -> bool {

@@ -1,6 +1,7 @@
 //! From the steps that were shown, and a sheet, to a flow.
 
-use pillion_flow::{Composed, Demonstration, FlowFile, FlowStep, Sheet, ShownStep, Wrote};
+use pillion_config::Home;
+use pillion_flow::{Composed, Demonstration, FlowFile, FlowStep, SavedFlow, Sheet, ShownStep, Wrote};
 use pillion_model::ElementTraits;
 use serde_json::{Value, json};
 
@@ -188,4 +189,45 @@ fn a_flow_reads_as_people_write_it_and_keeps_the_digest_that_it_had() {
     ] {
         assert!(FlowFile::parse(wrong.as_bytes()).is_err_and(|why| why.contains(cause)), "{cause}");
     }
+}
+
+#[test]
+fn what_could_go_wrong_for_every_row_is_doubted() {
+    let radio = |group: &str| {
+        let mut shown = on(FORM, "check", "radio", "Yes", json!({}));
+        shown.element.names.push(group.into());
+        shown
+    };
+    let twins = "name,news,insured\nAnn,Yes,Yes\nBob,No,Yes\n";
+    let (_, named) = values(vec![typed("Name", "Ann"), radio("Insured"), typed("Other", ""), radio("News")], twins);
+    assert_eq!((named.flow.steps[2].text("target"), &named.doubts[..]), (Some("radio \"{{insured}}\""), &[][..]));
+
+    let option = on(FORM, "click", "option", "Sweden", json!({}));
+    let cases = [
+        (vec![typed("Name", "Ann"), radio("First"), radio("Second")], twins, "has the same cell"),
+        (vec![typed("Phone", "555")], "email,phone\na@a.test,555\nb@a.test,556\n", "names the record"),
+        (vec![typed("Name", "Ann"), option.clone()], "name,land\nAnn,SE\nBob,NO\n", "makes that choice"),
+        (vec![typed("Name", "Ann")], "name,vip\nAnn,\nBob,yes\n", "has nothing in \"vip\""),
+    ];
+    for (steps, csv, doubt) in cases {
+        let doubts = values(steps, csv).1.doubts;
+        assert!(doubts.iter().any(|it| it.contains(doubt)), "{doubt}: {doubts:?}");
+    }
+    assert!(values(vec![typed("Name", "Ann"), option], "name\nAnn\n").1.flow.steps[2].also.is_empty());
+}
+
+#[test]
+fn a_row_that_was_shown_counts_once_however_often_it_is_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let flow = SavedFlow::named(&Home::at(folder.path()), "Hours").unwrap();
+    let steps = [ShownStep::open(FORM), typed("Name", "Ann"), typed("Hours", "8"), save()];
+    let sheet = Sheet::read(b"name,hours\nAnn,8\nAnn,8\n", &Default::default(), &steps).unwrap();
+    let save = || {
+        flow.save(Demonstration::find(&steps, Some(&sheet)).unwrap(), Some(&sheet))
+            .map(|_| flow.entered().len())
+            .unwrap()
+    };
+    assert_eq!([save(), save()], [1, 1]);
+    flow.forget_entered(&flow.entered()).unwrap();
+    assert_eq!(save(), 0);
 }

@@ -172,7 +172,15 @@ fn tasks_of(steps: &[FlowStep], part: &str, cells: &mut Cells, settings: &Settin
                 _ => {}
             }
             let commit = step.commit && at == 0;
-            let ways = if at == 0 { ways_of(step, &mut work, cells).map_err(in_step)? } else { Ways::default() };
+            let mut ways = if at == 0 { ways_of(step, &mut work, cells).map_err(in_step)? } else { Ways::default() };
+            // A live search may show its one result only a moment after the typing.
+            if let StepWork::Act(Action::Click(Spot::Target(target), _), _) = &work
+                && ways.targets.is_empty()
+                && !commit
+                && tasks.last().is_some_and(Task::is_typing)
+            {
+                ways.targets.push(target.clone());
+            }
             tasks.push(Task { step: number, work, commit, is_checked: step.expect.is_some(), ways });
         }
     }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 
 use pillion_flow::{Appeared, FORMAT, FieldNames, FlowFile, FlowStep, MAX_STEPS, PASSWORD, ShownStep, Wrote, template};
-use pillion_model::{Code, ElementTraits, Mask, Outcome, Result, Risk, Target, hide_in_address, replace_in_address};
+use pillion_model::{
+    Code, ElementTraits, Mask, Outcome, Reason, Result, Risk, Target, hide_in_address, replace_in_address,
+};
 use pillion_page::{Receipt, RememberedElement, Trace};
 use serde_json::{Map, Value, json};
 
@@ -20,6 +22,8 @@ pub struct Recorder {
     /// How many older steps are no longer kept.
     dropped: usize,
     credentials: Columns,
+    /// A press that was answered with a form for a password. It counts if it has sent the name for that.
+    before_password: Option<Recorded>,
 }
 
 struct Recorded {
@@ -67,7 +71,8 @@ pub(crate) fn hide_typed(shown: &mut ShownStep, password: Option<String>) {
 
 /// Keeps credentials out of a step, and its braces from meaning columns.
 pub(crate) fn make_fit_to_keep(shown: &mut ShownStep, credentials: &mut Columns) {
-    let ShownStep { step, element, appeared, .. } = shown;
+    let ShownStep { step, element, appeared, id, .. } = shown;
+    *id = uuid::Uuid::new_v4().to_string();
     step.args.values_mut().for_each(escape);
     for ways in [&mut element.ways, &mut element.row_ways] {
         *ways = ways.iter().filter(|way| Target::parse(way).is_ok()).map(|way| template::escape(way)).collect();
@@ -208,6 +213,7 @@ impl Recorded {
             ..ShownStep::default()
         };
         make_fit_to_keep(&mut press, &mut Columns::default());
+        press.id.clone_from(&shown.id);
         (shown.step.commit, shown.element.page) = (false, press.element.page.clone());
         shown.step.args.remove("allow_submit");
         if shown.step.args.keys().all(|name| name == "form") { vec![press] } else { vec![shown, press] }
@@ -249,7 +255,17 @@ impl Recorder {
         }
         make_fit_to_keep(&mut shown, &mut self.credentials);
         let pressed = trace.pressed.as_ref().and_then(|button| button.traits(mask));
-        self.steps.push_back(Recorded { tab: tab.into(), shown, pressed });
+        let recorded = Recorded { tab: tab.into(), shown, pressed };
+        let earlier =
+            self.before_password.take().filter(|_| recorded.shown.element.is_password || recorded.shown.was_typed_in);
+        if trace.was_rejected() {
+            let on_page = self.steps.iter().rev().take_while(|it| it.shown.element.page == recorded.shown.element.page);
+            let sends_name =
+                trace.receipts.last().is_some_and(|it| it.reason == Reason::SignedOut) && on_page.count() <= 1;
+            self.before_password = sends_name.then_some(recorded);
+            return;
+        }
+        self.steps.extend(earlier.into_iter().chain([recorded]));
         self.dropped += self.steps.drain(..self.steps.len().saturating_sub(MAX_STEPS)).count();
     }
 

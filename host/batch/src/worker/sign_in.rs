@@ -14,6 +14,7 @@ use pillion_tools::flow::{StepWork, Task};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{Worker, wording};
+use crate::Batch;
 use crate::health::PATIENCE;
 use crate::queue::QueuedRow;
 use crate::row::{in_turn, is_trouble};
@@ -63,7 +64,8 @@ fn check_receipts(receipts: &[Receipt]) -> Result<(), Failure> {
         if *reason == Reason::Unreachable || *reason == Reason::AnswerLost || *status >= 500 {
             return Err(Failure::Down { has_tried: *reason != Reason::Unreachable, error });
         }
-        if reason.outcome() == Outcome::Rejected {
+        // The name may be answered with the form for the password.
+        if reason.outcome() == Outcome::Rejected && *reason != Reason::SignedOut {
             return Err(Failure::Refused(error));
         }
     }
@@ -124,7 +126,7 @@ impl Worker<'_> {
         Ok(())
     }
 
-    async fn sign_in(&mut self, tab: &Arc<AgentTab>) -> Result<()> {
+    async fn sign_in(&mut self, tab: &Arc<AgentTab>, row: usize) -> Result<()> {
         let (batch, health, began) = (self.batch, &self.batch.health, Instant::now());
         let _signing_in = health.signing_in.lock().await;
         if let Some(why) = health.sign_in_failure.borrow().clone() {
@@ -143,13 +145,17 @@ impl Worker<'_> {
             self.session.change_settings(batch.settings.clone());
         }
         let error = match outcome {
+            // A refusal need not show the form again, and the next browser must not send the same password.
+            Ok(()) if self.is_signed_out(row).await == Some(true) => {
+                Code::NotCommitted.because("The site still asks for a sign-in afterwards.")
+            }
             Ok(()) => {
                 self.login.need = Need::Nothing;
                 self.login.fruitless += 1;
                 return Ok(());
             }
             // The next browser tries again.
-            Err(_) if tab.connection.link.why_ended().is_some() || !tab.hold().check().is_ok() => return Ok(()),
+            Err(_) if tab.connection.link.why_ended().is_some() || tab.hold().check().is_err() => return Ok(()),
             Err(Failure::Down { has_tried, error }) => {
                 let was_outage = self.outlast(opened_by(&tasks).as_slice(), false, began).await;
                 self.login.fruitless += u32::from(has_tried || !was_outage);
@@ -211,7 +217,7 @@ impl Worker<'_> {
             }
             match &self.login.need {
                 Need::Nothing => return Ok(Some(tab)),
-                Need::SignIn => self.sign_in(&tab).await?,
+                Need::SignIn => self.sign_in(&tab, row).await?,
                 Need::Person(why) => {
                     if !self.ask_person(&tab, row, &why.clone()).await? {
                         return Ok(None);
@@ -221,21 +227,19 @@ impl Worker<'_> {
         }
     }
 
-    /// Whether a page that has worked asks for a sign-in now.
-    async fn is_signed_out(&mut self, row: usize) -> bool {
-        let batch = self.batch;
-        let Some(address) = batch.first_address(batch.health.last_good.get().unwrap_or(row)) else { return true };
-        let Ok(tab) = self.ready().await else { return true };
-        let Ok(tasks) = batch.input.flow.tasks(&batch.input.columns, &batch.input.row(row).cells, &batch.settings)
-        else {
-            return false;
-        };
+    /// Whether a page that has worked asks for a sign-in now, or else the row's own. `None` if no page may be opened to see.
+    async fn is_signed_out(&mut self, row: usize) -> Option<bool> {
+        let Batch { input, settings, health, .. } = self.batch;
+        let address = self.batch.first_address(health.last_good.get().unwrap_or(row))?;
+        let (tab, tasks) =
+            (self.ready().await.ok()?, input.flow.tasks(&input.columns, &input.row(row).cells, settings).ok()?);
         let actions: Vec<_> = tasks.iter().filter_map(Task::action).collect();
         _ = self.visit(&tab, &address).await;
-        in_turn(self.session, &tab, async |turn, policy| {
-            batch.input.sign_out_signs.show(&address, &actions, true, turn, policy).await
-        })
-        .await
+        let signs = &input.sign_out_signs;
+        Some(
+            in_turn(self.session, &tab, async |turn, policy| signs.show(&address, &actions, true, turn, policy).await)
+                .await,
+        )
     }
 
     /// A row has met a sign-in. Returns whether that is no fault of the row's, which then runs again.
@@ -243,7 +247,7 @@ impl Worker<'_> {
         let has_sign_in = self.batch.input.sign_out_signs.has_sign_in;
         // Only its write may have been refused, as when a token has expired.
         let may_help = has_sign_in && !std::mem::replace(&mut job.was_signed_out, true);
-        if !self.is_signed_out(job.row).await {
+        if self.is_signed_out(job.row).await == Some(false) {
             self.login.fruitless = 0;
             if may_help {
                 self.login.need = Need::SignIn;

@@ -3,7 +3,7 @@
 
 import { takesText } from "../dom/controls.js";
 import { DIALOG_SELECTOR, fromHandle, rowOf, rowsNear } from "../dom/identity.js";
-import { holdsSecret, nameOf, ownText, rawValueOf } from "../dom/names.js";
+import { holdsSecret, nameOf, ownText, rawValueOf, titleOf } from "../dom/names.js";
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "../dom/roles.js";
 import { isVisible } from "../dom/visibility.js";
 import { TEST_ID_ATTRIBUTES } from "./find.js";
@@ -145,7 +145,9 @@ function waysTo(element) {
 export function traitsOf(element) {
   const role = roleOf(element);
   const label = (FIELD_ROLES.has(role) && labelBeside(element)) || nameOf(element);
-  const names = [label, element.getAttribute("name"), element.getAttribute("placeholder")].filter(Boolean);
+  const group = /radio|checkbox/.test(role) && element.closest("fieldset, [role=radiogroup], [role=group]");
+  const code = ["name", "placeholder"].map((name) => element.getAttribute(name));
+  const names = [label, group && titleOf(group), ...code].filter(Boolean);
   const isPlainLink = element.matches("a[href]:not([target=_blank], [download], [data-method], [data-turbo-method])");
   const isTicked = element.matches(":checked, [aria-checked=true]");
   const options = element instanceof HTMLSelectElement ? [...element.options].slice(0, MAX_KEPT_OPTIONS) : [];

@@ -47,6 +47,7 @@ use crate::recorder::Recorder;
 pub struct ToolState {
     pub call_order: CallOrder,
     recorder: Mutex<Recorder>,
+    unproven_sign_ins: flows::UnprovenSignIns,
 }
 
 impl ToolState {

@@ -174,7 +174,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
             }
             turn.show(&answer.into_text(policy.session.settings().limits.reply_chars / 2));
         }
-        let succeeded = failure.is_none() && !trace.form_refused && !trace.was_rejected();
+        let succeeded = failure.is_none() && !trace.form_refused;
         if succeeded && let Some(take) = take {
             ToolState::of(&policy.session).recorder.lock().add(tab, take, fields, &trace, policy.session.mask());
         }

@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-pub(super) use self::run::FlowRun;
+pub(super) use self::run::{FlowRun, UnprovenSignIns};
 pub use self::start::{BatchStart, digest_of_files};
 use super::arguments::{at_most, invalid};
 use super::reply::between_marks;

@@ -1,7 +1,10 @@
 //! One row of a flow, in the agent's own tab. Its steps go the way of `browser_steps`, with every approval.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use pillion_flow::{EnteredRow, SavedFlow};
 use pillion_model::{Address, Code, Error, Expectation, Outcome, Reason, Result, brief};
 use pillion_page::{Destination, Read, Trace, Turn};
@@ -10,9 +13,16 @@ use pillion_session::CallPolicy;
 
 use crate::calls::acting::Plan;
 use crate::calls::run::RunningCall;
-use crate::calls::{Action, Reply, invalid};
+use crate::calls::{Action, Reply, ToolState, invalid};
 use crate::flow::{Flow, StepWork, Task};
 use crate::following::{SignOutSigns, Ways};
+
+/// After a sign-in has failed, `run` sends no password for so long. More tries could lock the account.
+const SIGN_IN_REST: Duration = Duration::from_secs(15 * 60);
+const SIGN_IN_PART: &str = "Sign-in step";
+
+/// By flow, when a sign-in was sent that has not been seen to work.
+pub type UnprovenSignIns = Arc<Mutex<HashMap<String, Instant>>>;
 
 /// What the flow says of one action of the plan.
 struct Guide {
@@ -31,7 +41,8 @@ pub struct FlowRun {
     sign_in: Option<(Vec<Action>, Vec<Guide>)>,
     /// The address that the last action has opened, until the page has been checked for a sign-in.
     opened: Option<Address>,
-    entered: Option<EnteredRow>,
+    id: String,
+    unproven_sign_ins: UnprovenSignIns,
 }
 
 fn guided(tasks: impl IntoIterator<Item = Task>, part: &str) -> Result<(Vec<Action>, Vec<Guide>)> {
@@ -60,6 +71,20 @@ impl FlowRun {
         if self.guides[at].ways.is_commit { Expectation::Commit } else { Expectation::None }
     }
 
+    fn take_sign_in(&mut self, at: usize) -> Result<(Vec<Action>, Vec<Guide>)> {
+        let has_failed =
+            self.unproven_sign_ins.lock().get(&self.saved.name).is_some_and(|sent| sent.elapsed() < SIGN_IN_REST);
+        let why = if has_failed {
+            "the flow's sign_in did not work, and is not tried again for now"
+        } else {
+            "the site asks for a sign-in"
+        };
+        self.sign_in.take().filter(|_| at == 1 && !has_failed).ok_or_else(|| {
+            let error = Code::NotCommitted.because(format!("You are signed out: {why}."));
+            error.hint("Ask the user to sign in, with browser_handoff, and run the flow again.")
+        })
+    }
+
     /// Comes before the action at `at`. It may put a sign-in there first.
     pub async fn prepare(
         &mut self,
@@ -68,15 +93,14 @@ impl FlowRun {
         turn: &mut Turn<'_>,
         policy: &CallPolicy,
     ) -> Result<()> {
-        if let Some(asked) = self.opened.take()
-            && self.signs.show(&asked, &actions[at..].iter().collect::<Vec<_>>(), false, turn, policy).await
-        {
-            let Some((sign_in, guides)) = self.sign_in.take().filter(|_| at == 1) else {
-                let error = Code::NotCommitted.because("You are signed out: the site asks for a sign-in.");
-                return Err(error.hint("Ask the user to sign in, with browser_handoff, and run the flow again."));
-            };
-            actions.splice(at..at, sign_in);
-            self.guides.splice(at..at, guides);
+        if let Some(asked) = self.opened.take() {
+            if self.signs.show(&asked, &actions[at..].iter().collect::<Vec<_>>(), false, turn, policy).await {
+                let (sign_in, guides) = self.take_sign_in(at)?;
+                actions.splice(at..at, sign_in);
+                self.guides.splice(at..at, guides);
+            } else {
+                self.unproven_sign_ins.lock().remove(&self.saved.name);
+            }
         }
         let guide = &self.guides[at];
         if let Action::Navigate(Destination::Address(address)) = &actions[at]
@@ -98,9 +122,15 @@ impl FlowRun {
         let is_refused = matches!(outcome, Some(Outcome::Rejected | Outcome::NotSent));
         if guide.ways.is_commit && trace.permitted && !is_refused && !trace.form_refused {
             let is_last = !self.guides[at + 1..].iter().any(|later| later.ways.is_commit);
-            let row = EnteredRow::now(self.cells.clone(), is_last && outcome == Some(Outcome::Accepted));
-            _ = self.saved.forget_entered(self.entered.replace(row.clone()).as_slice());
-            _ = self.saved.note_entered(row);
+            let is_sure = is_last && outcome == Some(Outcome::Accepted);
+            _ = self.saved.note_entered(EnteredRow::now(self.id.clone(), self.cells.clone(), is_sure));
+        }
+        if guide.name.starts_with(SIGN_IN_PART) && outcome.is_some() {
+            self.unproven_sign_ins.lock().insert(self.saved.name.clone(), Instant::now());
+            // The name may be answered with the form for the password.
+            if receipt.is_some_and(|it| it.reason == Reason::SignedOut) {
+                return Ok(());
+            }
         }
         let why = match (&trace.doubt, receipt) {
             (Some(_), _) if self.opened.is_some() && (guide.is_checked || self.signs.has_sign_in) => return Ok(()),
@@ -116,8 +146,6 @@ impl FlowRun {
         Err(Code::NotCommitted.because(why))
     }
 }
-
-const SIGN_IN_PART: &str = "Sign-in step";
 
 impl RunningCall<'_> {
     pub(super) async fn run_flow(
@@ -144,7 +172,9 @@ impl RunningCall<'_> {
         let signs = flow.sign_out_signs(&settings)?;
         let sign_in = signs.has_sign_in.then_some(sign_in);
         let cells = columns.into_iter().zip(row.into_iter().map(Into::into)).collect();
-        let run = FlowRun { saved, cells, guides, signs, sign_in, opened: None, entered: None };
+        let (run_id, unproven_sign_ins) =
+            (uuid::Uuid::new_v4().to_string(), ToolState::of(self.session).unproven_sign_ins.clone());
+        let run = FlowRun { saved, cells, guides, signs, sign_in, opened: None, id: run_id, unproven_sign_ins };
         self.act_on(id, Plan { flow: Some(Box::new(run)), ..Plan::new(actions, Vec::new()) }, None).await
     }
 }

@@ -9,7 +9,7 @@ use pillion_config::{append_privately, download_dir};
 use pillion_flow::{FlowFile, SavedFlow, Sheet, template};
 use pillion_model::{Code, Grant, Grantee, Mode, Outgoing, Result, Risk, WriteKind, brief, legible, shorten};
 use pillion_page::{PlannedAction, Policy, Turn, showing};
-use pillion_rows::{ReadOptions, Table};
+use pillion_rows::{ReadOptions, Table, column_key};
 use pillion_session::{CallPolicy, batches, grants};
 use pillion_wire::Origin;
 use sha2::{Digest, Sha256};
@@ -75,11 +75,10 @@ impl RunningCall<'_> {
     pub(super) async fn start_batch(&self, saved: SavedFlow, rows: &Path, id: Option<&str>) -> Result<Reply> {
         let (home, settings) = (self.session.home(), self.session.settings());
         let (rows, bytes) = read_rows_file(rows, &settings)?;
-        let mut doubts = Vec::new();
         if let Some(demonstration) = saved.unmatched() {
             let sheet = Sheet::read(&bytes, &ReadOptions::default(), &demonstration.steps)
                 .map_err(|why| wrong_rows(&rows, &why))?;
-            doubts = saved.match_to(demonstration, &sheet).map_err(|why| wrong_rows(&rows, &why))?.doubts;
+            saved.match_to(demonstration, &sheet).map_err(|why| wrong_rows(&rows, &why))?;
         }
         let text = std::fs::read(&saved.path).map_err(|why| invalid(format!("The flow cannot be read ({why}).")))?;
         let flow = Flow(FlowFile::parse(&text).map_err(invalid)?);
@@ -103,7 +102,10 @@ impl RunningCall<'_> {
             None => {}
         }
         details.extend(flow.0.deletes.then(|| "It deletes.".into()));
-        details.extend(doubts.into_iter().chain(table.remarks()).map(|line| legible(&line)));
+        let is_used = |name: &&String| columns.iter().any(|column| column_key(column) == column_key(name));
+        let unused: Vec<_> = table.columns.iter().filter(|name| !is_used(name)).map(|name| brief(name)).collect();
+        details.extend((!unused.is_empty()).then(|| shorten(&format!("Not entered: {}", unused.join(", ")), 500)));
+        details.extend(saved.doubts().into_iter().chain(table.remarks()).map(|line| legible(&line)));
         let first = table.data().take(1).flat_map(|(_, row)| columns.iter().zip(&row.cells)).take(SHOWN_CELLS);
         let is_shown = |(column, _): &(&String, &Box<str>)| !pillion_model::is_credential_name(column);
         details.extend(
@@ -169,7 +171,8 @@ impl BatchStart {
         };
         if tokio::time::timeout(START_PATIENCE, waiting).await.is_ok() && !has_begun() {
             let said = std::fs::read_to_string(&log).unwrap_or_default();
-            return Err(failed(said.rsplit("pillion: ").next().unwrap_or_default().trim().into()));
+            return Err(failed(said.rsplit("pillion: ").next().unwrap_or_default().trim().into())
+                .hint("If these are new rows, and no correction of the earlier ones, their file needs another name."));
         }
         tokio::spawn(async move { child.wait().await });
         Ok(format!("Started the batch of {} rows, which goes on after you disconnect.", self.count))
