@@ -86,3 +86,16 @@ export class Person {
     return { result: await result, questions };
   }
 }
+
+/** An agent in mode `supervised`, on a page with this HTML, and the person whom it asks. `load` takes it to another. */
+export async function startAsking(context, html, env = {}) {
+  const { person, agent } = await Person.withAgent(context, { PILLION_MODE: "supervised", ...env });
+  context.t.after(() => agent.close());
+  const page = context.site.page(html);
+  await agent.open(page);
+  const asked = async (yes, tool, args) => {
+    const { result, questions } = await person.during(agent.attempt(tool, args), yes);
+    return { ...result, questions };
+  };
+  return { person, agent, page, asked, load: (other) => agent.open(context.site.page(other)) };
+}
