@@ -23,7 +23,8 @@ import {
 } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
 import { isInBotCheck, showsBotCheck } from "../read/captcha.js";
-import { summary, Walk } from "../read/snapshot.js";
+import { summary } from "../read/snapshot.js";
+import { Walk } from "../read/walk.js";
 import { closedSections } from "./closed.js";
 import { claimError, errorsAmong, validationErrorOf } from "./errors.js";
 import { labelOfControl, labelOfGroup, labelOfUpload, requiredReason, sectionsAbove } from "./labels.js";

@@ -1,9 +1,13 @@
 // The structure that plain `div`s have by their layout: the rows of a table, and the cards of a list.
 
+import { iconsIn } from "../dom/hints.js";
 import { handleOf } from "../dom/identity.js";
+import { childrenInOrder } from "../dom/reading-order.js";
 import { FIELD_ROLES } from "../dom/roles.js";
 import { isWrittenText } from "../dom/text.js";
+import { isRendered } from "../dom/tree.js";
 import { withoutRepeatedNames } from "./lines.js";
+import { structureLines } from "./structure.js";
 /** @import { Line } from "./lines.js" */
 
 const MAX_ROW_HEIGHT = 80;
@@ -50,6 +54,24 @@ export function isDrawnRow(element, box) {
   const isAligned = (/** @type {number[]} */ starts) =>
     starts.length === own.length && starts.every((start, at) => Math.abs(start - own[at]) < 2);
   return own.length >= 3 && others.map(columnStarts).some(isAligned);
+}
+
+/**
+ * The lines for a row that `isDrawnRow` has found.
+ * @param {Element} row
+ * @param {Parameters<typeof structureLines>[3]} traits
+ * @param {(cell: Element) => Line[]} linesOf
+ */
+export function drawnRowLines(row, traits, linesOf) {
+  const cells = [...childrenInOrder(row)].flatMap((cell) => {
+    if (!(cell instanceof Element) || !isRendered(cell)) return [];
+    const inner = linesOf(cell);
+    const icons = inner.length ? "" : iconsIn(cell);
+    return [{ role: "cell", name: "", children: icons ? [{ role: "img", name: icons }] : inner }];
+  });
+  const lines = cells.flatMap((cell) => cell.children);
+  const hasText = lines.some((line) => /^(text|clickable)$/.test(line.role) && line.name);
+  return hasText ? structureLines(row, "row", cells, traits) : lines;
 }
 
 /**

@@ -13,7 +13,8 @@ import { childFrames, isConcealed, isVisible, openModal } from "../dom/visibilit
 import { labelBeside } from "./label-beside.js";
 import { describe, everyLine } from "./lines.js";
 import { couldLeakSecret, withoutSecretAttributes } from "./secret-probes.js";
-import { summary, Walk } from "./snapshot.js";
+import { summary } from "./snapshot.js";
+import { Walk } from "./walk.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 /** @typedef {{ kind: string, value: string, name: string | null, loose: boolean, index: number | null }} Query */
