@@ -117,6 +117,15 @@ onEveryRoute(
       await until(async () => /Total due/.test((await agent.attempt("read_page", { target: 'iframe "Slow"' })).text));
     });
 
+    scenario("a PDF that stalls does not hold up another frame's for good", async ({ agent, open, site }) => {
+      const stalled = site.route((_, response) => response.writeHead(200, PDF).write(INVOICE.subarray(0, 300)));
+      const page = await open(`<iframe id=a title=Stalled></iframe><iframe id=b title=Quick></iframe>`);
+      await page.ask(`a.src = "${stalled.url}"`);
+      await until(() => stalled.requests().length);
+      await page.ask(`b.src = "${serve(site, INVOICE).url}"`);
+      await until(async () => /Total due/.test((await agent.attempt("read_page", { target: 'iframe "Quick"' })).text));
+    });
+
     scenario("a PDF that a page makes is read, even if the page revokes its address", async ({ agent, open }) => {
       const page = await open(
         `<iframe id=view title=View></iframe><button id=show>Show</button><script>show.onclick = () => {

@@ -140,6 +140,7 @@ impl Broker {
                 self.expire_closings();
                 self.expire_closing_rules();
                 self.expire_downloads();
+                self.expire_stalled_pdfs();
                 self.expire_blocks();
                 self.keep_scripts_waiting();
             }

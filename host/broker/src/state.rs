@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::filter::CommandKind;
 use crate::holds::Holds;
-use crate::network::{PausedRequest, PdfInTransit, Pdfs};
+use crate::network::{LocalAnswers, PausedRequest, PdfInTransit, Pdfs};
 use crate::person::questions::OpenQuestion;
 use crate::person::secrets::TypedSecrets;
 use crate::tabs::workers::Workers;
@@ -102,6 +102,7 @@ pub(crate) struct Live {
     /// Whether a page opened the tab, and so can raise it.
     pub is_popup: bool,
     pub pdfs: Pdfs,
+    pub local_answers: LocalAnswers,
     pub has_screencast: bool,
     /// Whether the person works in the tab from the console now, and whether they ever have.
     pub operated: bool,

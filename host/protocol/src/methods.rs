@@ -122,6 +122,7 @@ methods! {
         NetworkRequestWillBeSent = "Network.requestWillBeSent",
         NetworkRequestWillBeSentExtraInfo = "Network.requestWillBeSentExtraInfo",
         NetworkResponseReceived = "Network.responseReceived",
+        NetworkResponseReceivedExtraInfo = "Network.responseReceivedExtraInfo",
         NetworkWebSocketCreated = "Network.webSocketCreated",
         NetworkWebSocketFrameReceived = "Network.webSocketFrameReceived",
         NetworkWebSocketFrameSent = "Network.webSocketFrameSent",

@@ -280,6 +280,9 @@ pub enum DownloadState {
     /// `name` is the one that the site suggests, if it is known yet.
     Started {
         name: Option<String>,
+        /// Whether its host's name may have led to an address that is out of bounds. The agent must not read such a file.
+        #[serde(default)]
+        has_doubtful_source: bool,
     },
     /// Where the browser has put the file.
     Saved {

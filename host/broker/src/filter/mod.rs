@@ -172,6 +172,7 @@ pub(crate) fn audience(method: &str) -> Audience {
         TargetAttachedToTarget | TargetDetachedFromTarget => Client,
         RuntimeExecutionContextCreated | RuntimeExecutionContextDestroyed | RuntimeExecutionContextsCleared => Broker,
         RuntimeBindingCalled | FetchRequestPaused | InspectorTargetReloadedAfterCrash | TargetInfoChanged => Broker,
+        NetworkResponseReceivedExtraInfo => Broker,
         // A driver reads these itself.
         BrowserDownloadWillBegin | BrowserDownloadProgress | TargetCreated | TargetDestroyed => Nobody,
         // Only CDP clients ask for these.

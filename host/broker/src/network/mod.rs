@@ -1,5 +1,6 @@
 //! Which requests may leave the browser, and what a client hears of them.
 
+mod addresses;
 pub(crate) mod closing_rules;
 mod connections;
 mod declarative;
@@ -14,6 +15,7 @@ use std::collections::BTreeSet;
 
 use pillion_wire::{Rules, TabId};
 
+pub(crate) use self::addresses::LocalAnswers;
 pub use self::patterns::interception;
 pub use self::paused_request::PausedRequest;
 pub use self::pdfs::BROWSER_SESSION;

@@ -5,7 +5,6 @@ use pillion_protocol::{Command, Event, RequestPattern};
 use pillion_wire::{
     Block, BlockReason, BlockedIn, Cdp, ClientSettings, Lease, Notice, Origin, Refusal, Rules, TabId, json,
 };
-use serde::Deserialize;
 use serde_json::json;
 
 use super::patterns::{interception, offline, socket_conditions};
@@ -16,22 +15,6 @@ use crate::{Broker, ClientId, Effect, Tab};
 const MAX_HOSTS: usize = 200;
 /// The types of request that could write. No pattern can name a method.
 const WRITE_TYPES: [&str; 3] = ["XHR", "Fetch", "Ping"];
-
-/// The parameters of `Network.responseReceived`. With so few fields, no odd value can keep it from being read.
-#[derive(Deserialize)]
-struct ResponseReceived {
-    r#type: String,
-    response: ResponseAddress,
-}
-
-#[derive(Deserialize)]
-struct ResponseAddress {
-    url: String,
-    #[serde(rename = "remoteIPAddress")]
-    address: String,
-    #[serde(rename = "remotePort")]
-    port: u16,
-}
 
 impl Broker {
     pub(crate) fn rules(&self, id: TabId) -> Option<&Rules> {
@@ -243,20 +226,7 @@ impl Broker {
         self.check_origin_rules(id);
     }
 
-    /// The rules judge names, and a name can lead to an address that is out of bounds. That shows only in the answer.
-    pub(crate) fn check_address(&mut self, id: TabId, event: &Cdp) {
-        let Ok(ResponseReceived { r#type, response }) = json::parse(event.params.get()) else { return };
-        let address = format!("http://{}:{}/", response.address, response.port);
-        let bar = self.rules(id).and_then(|rules| rules.block_reason_for_request(&address));
-        let is_barred = r#type == "Document" && bar == Some(BlockReason::OutOfBounds);
-        if is_barred && let (Some(origin), Some(tab)) = (Origin::of(&response.url), self.tabs.get_mut(&id)) {
-            tab.hosts.insert(origin.host.clone());
-            tab.hosts_out_of_bounds.insert(origin.host);
-            self.check_origin_rules(id);
-        }
-    }
-
-    fn check_origin_rules(&mut self, id: TabId) {
+    pub(super) fn check_origin_rules(&mut self, id: TabId) {
         let bar = self.rules(id).and_then(|rules| rules.block_reason_for_document(&self.live(id)?.url));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let has_strayed = Origin::of(&tab.live.url).is_some() && !tab.hosts.is_disjoint(&tab.hosts_out_of_bounds);

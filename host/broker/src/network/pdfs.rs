@@ -4,12 +4,12 @@
 //! another file. So the answer is paused and read here.
 //!
 //! A viewer that starts detaches an extension's debugger for a moment, and an answer that is being read in chunks is then
-//! lost to the page too. So in an extension, a frame's PDF waits until the others of its tab have been read.
+//! lost to the page too. So in an extension, a frame's PDF waits until the others of its tab have been read, or have stalled.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use pillion_protocol::{Command, FrameInfo, FrameTreeResult};
-use pillion_wire::{MAX_PDF_BYTES, Notice, Origin, PdfCopy, TabId, json};
+use pillion_wire::{MAX_PDF_BYTES, Notice, PdfCopy, TabId, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -24,12 +24,15 @@ pub const BROWSER_SESSION: &str = "browser";
 
 /// In one tab. Any further PDF passes uncopied.
 const MAX_IN_TRANSIT: usize = 16;
-const CHUNK_BYTES: usize = 1024 * 1024;
+/// A read ends only once it has this much, so it is also the least progress that shows.
+const CHUNK_BYTES: usize = 128 * 1024;
 /// These describe the body as it travelled, and not as it was read.
 const TRANSPORT_HEADERS: [&str; 3] = ["content-encoding", "content-length", "transfer-encoding"];
 
 /// How long after its answer a viewer may still detach the debugger.
 const VIEWER_START: Millis = 3_000;
+/// How long a PDF that makes no progress may hold up the others.
+const STALL: Millis = 5_000;
 
 #[derive(Default)]
 pub(crate) struct Pdfs {
@@ -39,6 +42,8 @@ pub(crate) struct Pdfs {
     waiting: Vec<(PausedRequest, Command, Value)>,
     /// Until when a viewer may be starting in the present page.
     starting_until: Millis,
+    /// When those that are waiting go on, unless a chunk of another comes first.
+    waiting_until: Millis,
 }
 
 pub(crate) struct PdfInTransit {
@@ -92,11 +97,14 @@ impl PausedRequest {
     }
 }
 
-/// An answer that is given back to the browser loses its server's address. Over plain HTTP, a name could then lead to a
-/// link-local one unnoticed.
-fn may_hide_address(answer: &PausedRequest) -> bool {
-    !Origin::of(answer.url())
-        .is_some_and(|origin| origin.secure || origin.address().is_some() || origin.is_this_machine())
+/// The page that stands in for a PDF of which only the start has been taken, so that the browser can no longer show it.
+fn excuse(answer: &PausedRequest, why: &str, advice: &str) -> Value {
+    json!({
+        "requestId": answer.request_id,
+        "responseCode": answer.response_status_code,
+        "responseHeaders": [{ "name": "Content-Type", "value": "text/plain" }],
+        "body": BASE64_STANDARD.encode(format!("pillion stopped loading this PDF, since {why}. {advice}")),
+    })
 }
 
 impl Broker {
@@ -120,7 +128,7 @@ impl Broker {
             self.pass_pdf(id, &answer, Some(PdfCopy::TooLarge));
         } else if answer.has_exact_size() {
             self.read_pdf(id, Command::FetchGetResponseBody, request, PdfInTransit { answer, awaited: Awaited::Body });
-        } else if may_hide_address(&answer)
+        } else if self.must_keep_address(id, &answer)
             || self.must_take_turns(id, &answer) && self.live(id).is_some_and(|it| self.now < it.pdfs.starting_until)
         {
             self.pass_pdf(id, &answer, None);
@@ -152,10 +160,13 @@ impl Broker {
                     so_far.extend(part.data.into_bytes());
                 }
                 if so_far.len() > MAX_PDF_BYTES {
-                    self.answer_with_excuse(id, &answer);
+                    let why = format!("it is too large: the limit is {} MB", MAX_PDF_BYTES >> 20);
+                    let page = excuse(&answer, &why, "The user can open its address in a tab of their own.");
+                    self.release_pdf(id, &answer, Command::FetchFulfillRequest, page);
                 } else if part.eof {
                     self.give_pdf_back(id, &answer, BASE64_STANDARD.encode(so_far));
                 } else {
+                    self.wait_longer(id);
                     return self.read_chunk(id, answer, stream, so_far);
                 }
                 self.close_stream(id, &answer, &stream);
@@ -185,16 +196,50 @@ impl Broker {
     /// Ends the pause of an answer, once the viewer that it starts can spoil no other.
     fn release_pdf(&mut self, id: TabId, answer: &PausedRequest, command: Command, params: Value) {
         let must_wait = self.must_take_turns(id, answer) && self.pdfs_in_transit(id) > 0;
-        let Some(pdfs) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.pdfs) else { return };
-        pdfs.waiting.push((answer.clone(), command, params));
-        if must_wait {
-            return;
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        tab.live.pdfs.waiting.push((answer.clone(), command, params));
+        if must_wait { self.wait_longer(id) } else { self.release_waiting_pdfs(id) }
+    }
+
+    fn wait_longer(&mut self, id: TabId) {
+        if self.live(id).is_some_and(|live| !live.pdfs.waiting.is_empty()) {
+            let until = self.wake_in(STALL);
+            if let Some(tab) = self.tabs.get_mut(&id) {
+                tab.live.pdfs.waiting_until = until;
+            }
         }
+    }
+
+    fn release_waiting_pdfs(&mut self, id: TabId) {
+        let Some(pdfs) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.pdfs) else { return };
+        let waiting = std::mem::take(&mut pdfs.waiting);
+        let Some(last) = waiting.last().map(|(answer, ..)| answer.session().map(String::from)) else { return };
         pdfs.starting_until = self.now + VIEWER_START;
-        for (answer, command, params) in std::mem::take(&mut pdfs.waiting) {
+        for (answer, command, params) in waiting {
             self.send(id, answer.session(), command, params);
         }
-        self.end_spent_interception(id, answer.session());
+        self.end_spent_interception(id, last.as_deref());
+    }
+
+    /// Lets the PDFs go on that have waited in vain for others.
+    pub(crate) fn expire_stalled_pdfs(&mut self) {
+        let is_due = |pdfs: &Pdfs| !pdfs.waiting.is_empty() && pdfs.waiting_until <= self.now;
+        let due: Vec<_> = self.tabs.iter().filter(|(_, tab)| is_due(&tab.live.pdfs)).map(|(id, _)| *id).collect();
+        for id in due {
+            // A body that is read at once outlasts the debugger, and only its copy is lost.
+            let is_lost = |then: &Then| matches!(then, Then::CopyPdf(pdf) if !matches!(pdf.awaited, Awaited::Body));
+            let lost: Vec<_> = self.pending.extract_if(|_, (tab, then)| *tab == Some(id) && is_lost(then)).collect();
+            for (_, (_, then)) in lost {
+                let Then::CopyPdf(pdf) = then else { continue };
+                let why = "its server had stalled, and other PDFs of the page were waiting for it";
+                let page = excuse(&pdf.answer, why, "Open its address in a tab of its own.");
+                self.send(id, pdf.answer.session(), Command::FetchFulfillRequest, page);
+                if let Awaited::Chunk { stream, .. } = &pdf.awaited {
+                    self.close_stream(id, &pdf.answer, stream);
+                }
+            }
+            self.release_waiting_pdfs(id);
+        }
     }
 
     fn disclose_pdf(&mut self, id: TabId, answer: &PausedRequest, copy: PdfCopy) {
@@ -254,21 +299,5 @@ impl Broker {
         });
         self.disclose_pdf(id, answer, PdfCopy::Base64(base64));
         self.release_pdf(id, answer, Command::FetchFulfillRequest, whole);
-    }
-
-    /// The start of the body has been taken, so the browser can no longer show the file.
-    fn answer_with_excuse(&mut self, id: TabId, answer: &PausedRequest) {
-        let excuse = format!(
-            "pillion stopped loading this PDF, since it is too large: the limit is {} MB. The user can open its address \
-             in a tab of their own.",
-            MAX_PDF_BYTES >> 20
-        );
-        let page = json!({
-            "requestId": answer.request_id,
-            "responseCode": answer.response_status_code,
-            "responseHeaders": [{ "name": "Content-Type", "value": "text/plain" }],
-            "body": BASE64_STANDARD.encode(excuse),
-        });
-        self.release_pdf(id, answer, Command::FetchFulfillRequest, page);
     }
 }

@@ -81,7 +81,8 @@ impl Broker {
             self.tabs.get(&id).filter(|tab| tab.lease.is_agent() && tab.live.unclaimed.is_none() && !tab.live.outside);
         let Some(owner) = held.map(|tab| tab.owner) else { return };
         if !self.downloads.claims.iter().any(|claim| claim.is_for_popup(id)) {
-            let kind = ClaimKind::Begun(self.announce_download(owner, Some(name)));
+            let is_doubtful = self.is_doubtful_source(&url, None);
+            let kind = ClaimKind::Begun(self.announce_download(owner, Some(name), is_doubtful));
             self.add_claim(owner, url, PAIRING, kind);
         }
     }
@@ -101,10 +102,10 @@ impl Broker {
         self.pair_downloads();
     }
 
-    fn announce_download(&mut self, owner: ClientId, name: Option<String>) -> u32 {
+    fn announce_download(&mut self, owner: ClientId, name: Option<String>, has_doubtful_source: bool) -> u32 {
         self.downloads.last += 1;
         let id = self.downloads.last;
-        self.notify(owner, Notice::Download { id, progress: DownloadState::Started { name } });
+        self.notify(owner, Notice::Download { id, progress: DownloadState::Started { name, has_doubtful_source } });
         id
     }
 
@@ -133,7 +134,8 @@ impl Broker {
                 }
                 ClaimKind::Popup { tab, .. } => {
                     claims[at].kind = ClaimKind::Popup { tab, spent: true };
-                    self.announce_download(owner, waiting.download.name)
+                    let is_doubtful = waiting.download.urls.iter().any(|url| self.is_doubtful_source(url, Some(tab)));
+                    self.announce_download(owner, waiting.download.name, is_doubtful)
                 }
             };
             self.downloads.running.insert(waiting.download.id.clone(), (owner, number));

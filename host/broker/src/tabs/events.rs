@@ -52,6 +52,8 @@ impl Broker {
         }
         if event.method == Event::NetworkResponseReceived && event.params.get().contains("\"Document\"") {
             self.check_address(id, &event);
+        } else if event.method == Event::NetworkResponseReceivedExtraInfo {
+            self.note_address_space(id, &event);
         }
         let public = match (Event::parse(&event.method), domain_of(&event.method)) {
             (Some(Event::TargetAttachedToTarget | Event::TargetInfoChanged), _) => self.on_target(id, &event),

@@ -61,7 +61,7 @@ impl VirtualBrowser {
 
     pub(super) fn on_download(&mut self, id: u32, progress: DownloadState) {
         let saved = match progress {
-            DownloadState::Started { name } => return drop(self.downloads.running.insert(id, name.into())),
+            DownloadState::Started { name, .. } => return drop(self.downloads.running.insert(id, name.into())),
             DownloadState::Saved { path } => Some(path),
             DownloadState::Failed { .. } => None,
         };

@@ -26,6 +26,7 @@ pub(super) struct KnownDownload {
     has_arrived: bool,
     /// Where it is kept, if it is a PDF.
     pdf: Option<PathBuf>,
+    has_doubtful_source: bool,
     /// Whether the agent has heard of its present state.
     told: bool,
 }
@@ -91,7 +92,7 @@ impl Session {
     pub(super) fn on_download(self: Arc<Self>, connection: Arc<Connection>, id: u32, progress: DownloadState) {
         let known_name = self.with_download(&connection, id, |download| download.name.clone()).flatten();
         let (state, name) = match &progress {
-            DownloadState::Started { name } => ("started", name),
+            DownloadState::Started { name, .. } => ("started", name),
             DownloadState::Saved { .. } => ("saved", &known_name),
             DownloadState::Failed { .. } => ("failed", &known_name),
         };
@@ -101,7 +102,7 @@ impl Session {
             self.with_download(&connection, id, |download| download.has_arrived = true);
         }
         match progress {
-            DownloadState::Started { name } => {
+            DownloadState::Started { name, has_doubtful_source } => {
                 let downloads = &mut self.state().downloads;
                 let earlier = downloads.last().map_or(0, |last| last.earlier + 1);
                 let name = name.as_deref().map(plain_name);
@@ -114,6 +115,7 @@ impl Session {
                     end: None,
                     has_arrived: false,
                     pdf: None,
+                    has_doubtful_source,
                     told: false,
                 };
                 downloads.push(new);
@@ -134,7 +136,8 @@ impl Session {
                 tokio::task::spawn_blocking(move || {
                     let (mut end, kept) = keep(&self.settings().download_dir, known_name, Path::new(&path));
                     let pdf = kept.filter(|kept| is_pdf(kept));
-                    if pdf.is_some() && self.settings().batch.is_none() {
+                    let is_doubtful = self.with_download(&connection, id, |it| it.has_doubtful_source) == Some(true);
+                    if pdf.is_some() && !is_doubtful && self.settings().batch.is_none() {
                         end += "\nTo read this PDF, give browser_read_page its path as download.";
                     }
                     self.with_download(&connection, id, |download| download.pdf = pdf);
@@ -170,12 +173,16 @@ impl Session {
     pub fn downloaded_pdf(&self, wanted: &str) -> Result<PathBuf> {
         let path = expand_tilde(wanted.as_ref());
         let state = self.state();
-        let mut pdfs = state.downloads.iter().rev().filter_map(|download| download.pdf.as_ref());
-        pdfs.find(|pdf| **pdf == path || pdf.file_name() == Some(path.as_os_str())).cloned().ok_or_else(|| {
-            Code::PathBlocked
+        let mut pdfs = state.downloads.iter().rev().filter_map(|it| Some((it.pdf.as_ref()?, it.has_doubtful_source)));
+        match pdfs.find(|(pdf, _)| **pdf == path || pdf.file_name() == Some(path.as_os_str())) {
+            Some((pdf, false)) => Ok(pdf.clone()),
+            Some((_, true)) => Err(Code::OriginBlocked
+                .because(format!("{} may have come from a link-local address, so it is not read.", brief(wanted)))
+                .hint("If a new tab fetched it, open a page of its site, and download it again.")),
+            None => Err(Code::PathBlocked
                 .because(format!("{} is no PDF that you have downloaded in this session.", brief(wanted)))
-                .hint("browser_logs with kind downloads lists your downloads.")
-        })
+                .hint("browser_logs with kind downloads lists your downloads.")),
+        }
     }
 
     /// A sentence, if some downloads are no longer remembered.
