@@ -5,12 +5,9 @@ import https from "node:https";
 import { test } from "node:test";
 
 import { Agent, contentOf, refOf } from "../support/agent.js";
-import { PersonsBrowser } from "../support/browser.js";
-import { Desktop } from "../support/desktop.js";
-import { onEveryRoute } from "../support/routes.js";
-import { Site } from "../support/site.js";
+import { HEADED_ROUTES, onEveryRoute } from "../support/routes.js";
 import { selfSigned } from "../support/till.js";
-import { World } from "../support/world.js";
+import { startWatched } from "../support/watched.js";
 
 const FILLER = Array.from({ length: 12 }, (_, at) => `<a href="#${at}">Page ${at}</a>`).join(" ");
 const list = (names) => `<div id="tasks"></div><script>let names = ${JSON.stringify(names)};
@@ -45,7 +42,8 @@ onEveryRoute("replies", (scenario) => {
       const page = await open(
         `${FILLER}<button onclick="layers.hidden = false">OK</button><div id="layers" hidden>${layers}</div>`,
       );
-      await agent.do("click", { target: 'button "OK"' });
+      const reply = await agent.do("click", { target: 'button "OK"' });
+      assert.match(contentOf(reply), /^(\+ )?dialog \[e\d+\] modal\n\+? +text "Rename it\?"/);
       assert.match(contentOf(await agent.do("read_page")), /^dialog \[e\d+\] modal\n {2}text "Rename it\?"/);
       await agent.do("click", { target: 'button "OK"' });
       assert.deepEqual(await page.saw(), ["inner"]);
@@ -69,7 +67,7 @@ onEveryRoute("replies", (scenario) => {
       contentOf(reply).replace(/ \[e\d+\]/g, ""),
       'item "Mop"\n  text "Home"\n  text "Late"\n  button "Done"',
     );
-    await page.ask("void (log.textContent = 'fine '.repeat(40000) + 'disk FULL at noon ' + 'fine '.repeat(40000))");
+    await page.ask("void (log.textContent = 'fine '.repeat(200000) + 'disk FULL at noon ' + 'fine '.repeat(200000))");
     assert.match(
       contentOf(await agent.do("read_page", { query: "full" })),
       /^text "….{100,250}disk FULL at noon.{100,250}…"$/,
@@ -135,11 +133,11 @@ onEveryRoute("replies", (scenario) => {
     assert.match(await agent.open(site.page("Elsewhere")), /kept opening dialogs[^]*Elsewhere/);
   });
 
-  scenario("a page that prints by itself goes on", async ({ agent, open, route }) => {
+  scenario("a page that prints by itself goes on", async ({ agent, open }) => {
     const page = await open(`<p>Ticket</p>`);
     await page.ask("print()");
-    // A browser with no window ignores the call.
-    assert.match(await agent.do("read_page"), route === "extension" ? /asked to print[^]*Ticket/ : /Ticket/);
+    assert.match(await agent.do("read_page"), /asked to print[^]*Ticket/);
+    assert.doesNotMatch(await agent.do("read_page"), /asked to print/);
   });
 
   scenario("a certificate that is not trusted is named, and the tab goes on", async ({ agent, open, world }) => {
@@ -156,13 +154,14 @@ onEveryRoute("replies", (scenario) => {
   });
 });
 
-test("the browser's own prompt for a permission is named, in a browser with a window", async (t) => {
-  const world = new World();
-  t.after(() => world.close());
-  await Desktop.start(world);
-  const site = await Site.start(world);
-  await PersonsBrowser.start(world);
-  const agent = await Agent.start(world);
-  await agent.open(site.page(`<button onclick="navigator.geolocation.getCurrentPosition(() => {})">Find me</button>`));
-  assert.match(await agent.do("click", { target: 'button "Find me"' }), /browser's own prompt.*location/);
-});
+for (const route of HEADED_ROUTES.filter((route) => route === "extension" || route === "headed slot")) {
+  test(`the browser's own prompt for a permission is named [${route}]`, async (t) => {
+    const { world, site } = await startWatched(route);
+    t.after(() => world.close());
+    const agent = await Agent.start(world);
+    await agent.open(
+      site.page(`<button onclick="navigator.geolocation.getCurrentPosition(() => {})">Find me</button>`),
+    );
+    assert.match(await agent.do("click", { target: 'button "Find me"' }), /browser's own prompt.*location/);
+  });
+}

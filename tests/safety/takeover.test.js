@@ -275,12 +275,12 @@ for (const route of HEADED_ROUTES) {
       assert.deepEqual(await page.saw(), ["add"]);
     });
 
-    test("a takeover in the middle of an action gives the page its own print back", async (t) => {
+    test("a takeover in the middle of an action gives the page its own timers back", async (t) => {
       const gate = site.gate("");
       const { agent, page } = await watch(
         t,
-        `<button onclick="fetch('${gate.path}'); saw.push(print === window.native)">Load</button>
-        <p id="own" style="margin: 100px; height: 60px" onclick="saw.push(print === window.native)">Print</p><script>window.native = print</script>`,
+        `<button onclick="fetch('${gate.path}'); saw.push(setTimeout === window.native)">Load</button>
+        <p id="own" style="margin: 100px; height: 60px" onclick="saw.push(setTimeout === window.native)">Own</p><script>window.native = setTimeout</script>`,
       );
       const click = agent.fails("PAUSED", "click", { target: 'button "Load"' });
       await until(async () => (await page.saw()).length === 1, "the agent's click");

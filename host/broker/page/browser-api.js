@@ -1,12 +1,25 @@
-// Runs in the page's own world, before its scripts. Each use of `print` or `navigator.clipboard` first asks the guard,
-// which cancels the question while the agent has the tab. With no guard there, the browser's own method runs.
+// Runs in the page's own world, before its scripts. Where a person can see the tab, each use of `print` or
+// `navigator.clipboard` first asks the guard, which cancels the question while the agent has the tab. With no guard there,
+// the browser's own method runs.
 
-export function wrapBrowserApi() {
-  const [dispatch, Question] = [dispatchEvent.bind(window), Event];
+/**
+ * The print dialog would block the page, on a screen that is not the agent's.
+ * @param {boolean} isWatched
+ */
+function wrapPrint(isWatched) {
+  const [dispatch, listen, Question] = [dispatchEvent.bind(window), addEventListener.bind(window), Event];
+  const tellCollector = (/** @type {Event} */ event) => event.preventDefault();
   window.print = new Proxy(print, {
-    apply: (native, self, args) =>
-      void (dispatch(new Question("pillion-print", { cancelable: true })) && Reflect.apply(native, self, args)),
+    apply(native, self, args) {
+      if (isWatched && dispatch(new Question("pillion-print", { cancelable: true }))) Reflect.apply(native, self, args);
+      // Each snapshot asks by this event whether the page has wanted to print.
+      else listen("pillion-printed", tellCollector, { once: true });
+    },
   });
+}
+
+function wrapClipboard() {
+  const [dispatch, Question] = [dispatchEvent.bind(window), Event];
   // A page that is not served securely has no such API.
   if (typeof Clipboard === "undefined") return;
   /** @type {(names: (keyof Clipboard)[], question: string, instead: () => Promise<void>) => void} */
@@ -24,4 +37,10 @@ export function wrapBrowserApi() {
   wrap(["read", "readText"], "pillion-clipboard-read", () =>
     Promise.reject(new DOMException("Read permission denied.", "NotAllowedError")),
   );
+}
+
+/** @param {boolean} isWatched */
+export function wrapBrowserApi(isWatched) {
+  wrapPrint(isWatched);
+  if (isWatched) wrapClipboard();
 }

@@ -1,4 +1,4 @@
-// Keeps the print dialog shut while the agent has the tab. It would block the page, on a screen that is not the agent's.
+// Keeps the print dialog shut while the agent has the tab.
 
 /** @import { Listen } from "./types.js" */
 
@@ -7,18 +7,9 @@
  * @param {() => boolean} isAgentsDoing
  */
 export function suppressPrinting(listen, isAgentsDoing) {
-  let isUntold = false;
   // `print` asks by this event. See `browser-api.js`.
   listen("pillion-print", (event) => {
     event.stopImmediatePropagation();
-    if (!isAgentsDoing()) return;
-    event.preventDefault();
-    isUntold = true;
-  });
-  // The collector asks by this one whether that has happened.
-  listen("pillion-printed", (event) => {
-    event.stopImmediatePropagation();
-    if (isUntold) event.preventDefault();
-    isUntold = false;
+    if (isAgentsDoing()) event.preventDefault();
   });
 }

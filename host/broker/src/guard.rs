@@ -15,8 +15,7 @@ pub const WORLD: &str = "pillion-guard";
 pub const BINDING: &str = "pillionReport";
 
 const SCRIPTS: &str = include_str!(concat!(env!("OUT_DIR"), "/page/guard.js"));
-const BROWSER_API: &str =
-    concat!("(() => {\n", include_str!(concat!(env!("OUT_DIR"), "/page/browser-api.js")), "wrapBrowserApi();\n})()");
+const BROWSER_API: &str = include_str!(concat!(env!("OUT_DIR"), "/page/browser-api.js"));
 const STYLES: &str = concat!(include_str!("../page/overlay.css"), include_str!("../page/pill.css"));
 
 #[derive(Debug, Deserialize)]
@@ -68,8 +67,14 @@ impl Broker {
         self.send(tab, session, Command::RuntimeAddBinding, json!({ "name": BINDING, "executionContextName": WORLD }));
         let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
         self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script);
-        if self.config.watched {
-            let script = json!({ "source": BROWSER_API, "runImmediately": true });
+    }
+
+    /// Wraps `print`, and the clipboard of a browser that a person can see. A CDP client's unseen browser stays as it is.
+    pub(crate) fn wrap_browser_api(&mut self, tab: TabId, session: Option<&str>) {
+        let is_watched = self.config.watched;
+        if is_watched || !self.is_cdp_client(tab) {
+            let source = format!("(() => {{\n{BROWSER_API}\nwrapBrowserApi({is_watched});\n}})()");
+            let script = json!({ "source": source, "runImmediately": true });
             self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script);
         }
     }

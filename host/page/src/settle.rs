@@ -21,9 +21,6 @@ const AFTER_LOAD: Duration = Duration::from_secs(3);
 /// How long a tab that the page has asked for may take to appear.
 const POPUP: Duration = Duration::from_secs(2);
 
-pub(crate) const NOT_PRINTED: &str =
-    "The page asked to print, and nothing was printed. The user can take over to do that.";
-
 /// How the tab stood when an action began.
 pub(crate) struct ActionStart {
     /// The frame acted in, and the top one.
@@ -45,7 +42,6 @@ pub(crate) struct ActionStart {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Quiet {
     used_shared_worker: bool,
-    printed: bool,
     /// Whether there were timers to wait for.
     timers: bool,
     prompts: Vec<Permission>,
@@ -160,8 +156,7 @@ impl Turn<'_> {
             if quiet.iter().any(|quiet| quiet.timers) {
                 aftermath.extend(self.aftermath().await?);
             }
-            let mut notes: Vec<_> = quiet.iter().flat_map(|quiet| &quiet.prompts).map(|it| it.sentence()).collect();
-            notes.extend(quiet.iter().any(|quiet| quiet.printed).then(|| NOT_PRINTED.into()));
+            let notes = quiet.iter().flat_map(|quiet| &quiet.prompts).map(|it| it.sentence()).collect();
             Ok(Round { notes, aftermath })
         })
         .await

@@ -21,8 +21,7 @@ export function makeWatch() {
 
   function begin() {
     watch?.end();
-    const native = { setTimeout, clearTimeout, requestAnimationFrame, cancelAnimationFrame, print };
-    let printed = false;
+    const native = { setTimeout, clearTimeout, requestAnimationFrame, cancelAnimationFrame };
     const { setTimeout: later, clearTimeout: cancelLater, requestAnimationFrame: atFrame } = native;
     /** @type {Set<string>} */
     const pending = new Set();
@@ -51,8 +50,6 @@ export function makeWatch() {
     const inInput = () => window.event instanceof UIEvent && window.event.isTrusted;
 
     const wrappers = {
-      // The print dialog would block the page, on a screen that is not the agent's.
-      print: () => void (printed = true),
       /** @type {(callback: any, delay?: number, ...args: unknown[]) => number} */
       setTimeout(callback, delay = 0, ...args) {
         if (typeof callback !== "function" || Number(delay) > SHORT_MS || depth >= 8)
@@ -131,7 +128,7 @@ export function makeWatch() {
           // The lowest priority runs once the work that a framework has sliced into tasks is done.
           await within(250, (done) => window.scheduler?.postTask(done, { priority: "background" }) ?? done());
         } while ((pending.size || workerAnswers.length) && performance.now() < until);
-        return { printed, timers, usedSharedWorker: workers.hasUsedShared(), prompts: await prompts.open() };
+        return { timers, usedSharedWorker: workers.hasUsedShared(), prompts: await prompts.open() };
       },
       end() {
         cancelLater(expiry);

@@ -150,6 +150,7 @@ impl Broker {
         if self.has_guard(id) {
             self.install_guard(id, session);
         }
+        self.wrap_browser_api(id, session);
         if self.holds_writes(id) {
             self.install_holds(id, session);
         }

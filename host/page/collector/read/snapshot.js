@@ -37,7 +37,7 @@ export function snapshot({ viewportOnly, prose, root, thorough }) {
   };
 }
 
-/** Asks the guard, which stops the print dialog and then says so once. */
+/** Asks the broker's wrapper of `print`, which stops the dialog and then says so once. */
 function hasAskedToPrint() {
   return !dispatchEvent(new Event("pillion-printed", { cancelable: true }));
 }

@@ -28,6 +28,7 @@ use crate::{Frame, Line, Location, Report, Turn, collector, watch};
 
 /// Closed shadow roots may hold further ones, and each level takes one more look. So do each 300 possible hosts.
 pub(crate) const MAX_DISCOVERIES: usize = 8;
+const NOT_PRINTED: &str = "The page asked to print, and nothing was printed. The user can take over to do that.";
 pub(crate) const UNPROBED: &str = "Not all of the page's elements have been checked for closed shadow roots, so content may be missing. The next call checks more.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -206,7 +207,7 @@ impl Turn<'_> {
                 self.note_shared_prints(&snapshot.lines);
                 self.captcha = snapshot.captcha;
                 if snapshot.printed {
-                    self.say_once(crate::settle::NOT_PRINTED.into());
+                    self.say_once(NOT_PRINTED.into());
                 }
                 return Ok((location, snapshot));
             }
