@@ -162,6 +162,22 @@ onEveryRoute("real widgets", (scenario) => {
     }
   });
 
+  scenario("Monaco: a long text scrolls by the wheel", async (context) => {
+    const page = await openWidget(
+      context,
+      `import * as monaco from "monaco-editor/editor/editor.api.js";
+      const value = Array.from({ length: 200 }, (_, at) => "step" + at).join("\\n");
+      window.editor = monaco.editor.create(document.getElementById("code"), { value });`,
+      `<div id="code" style="width: 700px; height: 300px"></div>`,
+    );
+    const scroll = (direction) => context.agent.do("scroll", { target: 'textbox "Editor content"', direction });
+    assert.match(await scroll("down"), /Turned the wheel/);
+    assert.ok(await page.ask("editor.getScrollTop() > 0"));
+    await scroll("top");
+    assert.equal(await page.ask("editor.getScrollTop()"), 0);
+    assert.match(await scroll("up"), /Did not scroll/);
+  });
+
   scenario("MUI date picker: by its calendar, and by typing", async (context) => {
     const page = await openWidget(
       context,

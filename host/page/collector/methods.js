@@ -27,18 +27,12 @@ export {
   takeVerdict,
 } from "./act/hit-target.js";
 export { hasLink, holdLink, takeHeldLink } from "./act/links.js";
-export {
-  inspectChooser,
-  keepsText,
-  listOptions,
-  primeSelect,
-  readChooser,
-  selectChanged,
-  setSelected,
-} from "./act/options.js";
+export { primeSelect, selectChanged, setSelected } from "./act/native-select.js";
+export { inspectChooser, keepsText, listOptions, readChooser } from "./act/options.js";
 export {
   bringIntoView,
   confineWheel,
+  piecesOfContent,
   placeOfContent,
   scrollContainer,
   scrollPage,

@@ -97,6 +97,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     page_blocks() -> main_text::PageText;
     pdf_viewer_host() -> u64;
     pdf_viewer_text(max_chars: usize, patience_ms: u32) -> String;
+    pieces_of_content(element: u64, is_vertical: bool) -> Vec<u64>;
     pin_width();
     place_of_content(element: u64) -> u64;
     prime_select(select: u64, option: u64) -> String;

@@ -41,7 +41,6 @@ pub trait Operator: Send + Sync {
     async fn answer_dialog(&self, accept: bool, text: &str) -> Result<()>;
     async fn navigate(&self, to: &Destination) -> Result<()>;
     async fn input(&self, events: &[InputEvent], modifiers: &[Modifier]) -> Result<()>;
-    async fn wheel(&self, at: Point, by: Point) -> Result<()>;
 }
 
 #[derive(Debug, Clone)]
@@ -89,7 +88,7 @@ impl Gesture {
                     .input(&[InputEvent::KeyDown(key.clone()), InputEvent::KeyUp(key.clone())], modifiers)
                     .await;
             }
-            &Self::Scroll { at, by } => return operator.wheel(at, by).await,
+            &Self::Scroll { at, by } => vec![InputEvent::Wheel { at, by }],
             Self::Go(to) => return operator.navigate(to).await,
             Self::Answer { accept, text } => return operator.answer_dialog(*accept, text).await,
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use pillion_model::{Code, Modifier, Result};
-use pillion_page::{Destination, InputEvent, Location, OpenDialog, Operator, Point, View};
+use pillion_page::{Destination, InputEvent, Location, OpenDialog, Operator, View};
 use pillion_protocol::{Base64File, Command, PageEvent};
 use pillion_wire::{Cdp, Op, Order, TabId, json};
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -99,10 +99,5 @@ impl Operator for TabOperator {
             self.tell(method, params).await?;
         }
         Ok(())
-    }
-
-    async fn wheel(&self, at: Point, by: Point) -> Result<()> {
-        let wheel = json!({ "type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": by.x, "deltaY": by.y });
-        self.tell(Command::InputDispatchMouseEvent, wheel).await
     }
 }

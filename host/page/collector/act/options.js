@@ -24,31 +24,34 @@ import {
 } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
 import { describe, offeredOptions } from "../read/lines.js";
-import { announceChange, controlFor } from "./fields.js";
+import { controlFor } from "./fields.js";
 import { actedOn } from "./hit-target.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 export const OPTION_SELECTOR =
   "[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]";
 
-/** The options that showed before the widget was opened. They are another widget's. @type {WeakSet<Element>} */
-let foreignOptions = new WeakSet();
-/** The texts that showed then. If a widget declares no options, they are the texts that have come since. @type {WeakSet<Element> | undefined} */
-let earlierTexts;
-/** How many those were. */
-let earlierCount = 0;
-/** The widget's height before it was opened. */
-let closedHeight = 0;
-/** Whether the widget has shown options that have their role. */
-let declaresOptions = false;
-/** The texts that have been taken for options. @type {WeakSet<Element>} */
-let plainOptions = new WeakSet();
-/** The part of the page that shows the widget's value. @type {Element | undefined} */
-let widgetBox;
-/** What had the focus before the widget was opened. It is not the widget's search box. @type {Element | null} */
-let focusBefore = null;
-/** A native select that waits for a key, and whether it has changed since. @type {{ undo: () => void, changed: boolean } | undefined} */
-let primed;
+/**
+ * What is known of the select that is being worked.
+ * @typedef {object} Widget
+ * @property {Element} [box] The part of the page that shows its value.
+ * @property {WeakSet<Element>} foreignOptions The options that showed before it was opened. They are another widget's.
+ * @property {{ texts: WeakSet<Element>, count: number }} [earlier] The texts that showed then, unless it was open already.
+ * @property {number} closedHeight
+ * @property {Element | null} focusBefore What had the focus then. That is not its search box.
+ * @property {boolean} declaresOptions Whether it has shown options that have their role.
+ * @property {WeakSet<Element>} plainOptions The texts that have been taken for options.
+ */
+
+/** @returns {Widget} */
+const unknownWidget = () => ({
+  foreignOptions: new WeakSet(),
+  closedHeight: 0,
+  focusBefore: null,
+  declaresOptions: false,
+  plainOptions: new WeakSet(),
+});
+let widget = unknownWidget();
 
 /** @param {Element} element */
 function isChooser(element) {
@@ -62,10 +65,13 @@ function isChooser(element) {
 /** @param {Element} element */
 const isShownOption = (element) => element.matches(OPTION_SELECTOR) && isVisible(element);
 
-/** The elements that show a text of their own. */
-function shownTexts() {
+/**
+ * The elements that show a text of their own.
+ * @param {Element[]} elements
+ */
+function showingText(elements) {
   const hasText = (/** @type {Element} */ at) => [...at.childNodes].some(isWrittenText);
-  return pageElements().filter(
+  return elements.filter(
     (at) =>
       at.firstChild &&
       hasText(at) &&
@@ -76,33 +82,31 @@ function shownTexts() {
 
 /**
  * The options of a widget that declares none: what its opening has brought up, or what it holds if it was open already.
+ * `hasClosed` says that the click has taken texts away instead.
  * @param {Element} chooser
- * @param {Element[]} owned
+ * @param {Element[]} inside
  */
-function undeclaredOptions(chooser, owned) {
+function undeclaredOptions(chooser, inside) {
   // A choice has closed the list, so what shows now is no part of it.
-  if (actedOn && plainOptions.has(actedOn) && !isVisible(actedOn))
-    [earlierTexts, earlierCount] = [new WeakSet(shownTexts()), 0];
+  const hasChosen = actedOn && widget.plainOptions.has(actedOn) && !isVisible(actedOn);
+  const shown = showingText(widget.earlier || hasChosen ? pageElements() : inside);
+  if (hasChosen) widget.earlier = { texts: new WeakSet(shown), count: 0 };
+  const { earlier } = widget;
   const isPressable = (/** @type {Element} */ text) =>
     text.closest("a[href], button") || getComputedStyle(text).cursor === "pointer";
-  const isInOwned = (/** @type {Element} */ text) => text !== chooser && owned.some((owner) => contains(owner, text));
   const isOption = (/** @type {Element} */ text) =>
-    earlierTexts
-      ? !earlierTexts.has(text) && (!takesText(chooser) || isPressable(text))
-      : isInOwned(text) && isPressable(text);
-  const texts = shownTexts().filter(
+    earlier ? !earlier.texts.has(text) && (!takesText(chooser) || isPressable(text)) : isPressable(text);
+  // The value that a widget shows may be drawn anew, but it lies on the widget as that was when closed.
+  const { left, right, top } = chooser.getBoundingClientRect();
+  const options = shown.filter(
     (text) =>
       isOption(text) &&
       !(chooser.localName === "button" && contains(chooser, text)) &&
-      !text.closest("[role=alert], [role=status], [aria-live]"),
+      !text.closest("[role=alert], [role=status], [aria-live]") &&
+      !liesWithin(text.getBoundingClientRect(), { left, right, top, bottom: top + widget.closedHeight }),
   );
-  // The value that a widget shows may be drawn anew, but it lies on the widget as that was when closed.
-  const { left, right, top } = chooser.getBoundingClientRect();
-  const options = texts.filter(
-    (text) => !liesWithin(text.getBoundingClientRect(), { left, right, top, bottom: top + closedHeight }),
-  );
-  for (const option of options) plainOptions.add(option);
-  return options;
+  for (const option of options) widget.plainOptions.add(option);
+  return { options, hasClosed: !options.length && !takesText(chooser) && shown.length < (earlier?.count ?? 0) - 1 };
 }
 
 /** The checkbox or radio button whose label an option is. @param {Element | undefined} option */
@@ -136,14 +140,16 @@ export function inspectChooser(handle) {
   if (!found && submitsForm(element)) return null;
   const chooser = found ?? element;
   const open = chooser.getAttribute("aria-expanded") === "true" || roleOf(chooser) === "listbox";
-  foreignOptions = new WeakSet(open ? [] : allElements().filter(isShownOption));
   const native = chooser instanceof HTMLSelectElement;
   const suggests = chooser instanceof HTMLInputElement && chooser.list !== null;
-  const texts = open || native || suggests ? undefined : shownTexts();
-  [earlierTexts, earlierCount, plainOptions] = [texts && new WeakSet(texts), texts?.length ?? 0, new WeakSet()];
-  [declaresOptions, closedHeight] = [false, open ? 0 : chooser.getBoundingClientRect().height];
-  widgetBox = widgetAround(chooser);
-  focusBefore = open ? null : focusedElement();
+  widget = { ...unknownWidget(), box: widgetAround(chooser) };
+  if (!open && !native && !suggests) {
+    const texts = showingText(pageElements());
+    widget.earlier = { texts: new WeakSet(texts), count: texts.length };
+    widget.foreignOptions = new WeakSet(allElements().filter(isShownOption));
+    widget.closedHeight = chooser.getBoundingClientRect().height;
+    widget.focusBefore = focusedElement();
+  }
   const kind = suggests ? "suggests" : !native ? "custom" : chooser.multiple ? "multiple" : "single";
   return { node: describe(chooser), kind, disabled: isDisabled(chooser) };
 }
@@ -179,19 +185,15 @@ export function listOptions(handle) {
   let found = inside.filter((at) =>
     hasGrid ? at.matches("[role=gridcell]:first-child") && isVisible(at) : isShownOption(at),
   );
-  if (!found.length) found = allElements().filter((option) => isShownOption(option) && !foreignOptions.has(option));
-  declaresOptions ||=
+  if (!found.length)
+    found = allElements().filter((option) => isShownOption(option) && !widget.foreignOptions.has(option));
+  widget.declaresOptions ||=
     found.length > 0 || hasGrid || owned.some((owner) => owner.matches("[role=listbox], :has([role=listbox])"));
-  if (!declaresOptions) found = undeclaredOptions(chooser, owned);
-  const hasClosed =
-    !declaresOptions &&
-    !found.length &&
-    !takesText(chooser) &&
-    earlierTexts !== undefined &&
-    shownTexts().length < earlierCount - 1;
+  const undeclared = widget.declaresOptions ? undefined : undeclaredOptions(chooser, inside);
+  if (undeclared) found = undeclared.options;
   const focus = focusedElement();
   const searches =
-    focus && takesText(focus) && !isReadOnly(focus) && (contains(chooser, focus) || focus !== focusBefore);
+    focus && takesText(focus) && !isReadOnly(focus) && (contains(chooser, focus) || focus !== widget.focusBefore);
   const search = searches ? describe(focus) : null;
   const scroller = closest(found[0], (at) => scrolls(at));
   const own = scroller && (scroller === chooser || !contains(scroller, chooser));
@@ -205,7 +207,7 @@ export function listOptions(handle) {
     search,
     scroller: own ? idOf(scroller) : null,
     multiple,
-    hasClosed,
+    hasClosed: undeclared?.hasClosed,
   };
 }
 
@@ -228,8 +230,8 @@ export async function keepsText(id, text) {
  */
 export function readChooser(handle) {
   const chooser = sameOrReplacement(handle, isChooser);
-  if (chooser && !widgetBox?.isConnected) widgetBox = widgetAround(chooser);
-  if (!isOwnId(handle.id) || !widgetBox?.isConnected) return null;
+  if (chooser && !widget.box?.isConnected) widget.box = widgetAround(chooser);
+  if (!isOwnId(handle.id) || !widget.box?.isConnected) return null;
   /** @type {string[]} */
   const shown = [];
   /** @param {Element} element */
@@ -237,7 +239,7 @@ export function readChooser(handle) {
     if (
       element.matches(`${OPTION_SELECTOR}, [aria-live], [role=log], label, style`) ||
       !isRendered(element) ||
-      plainOptions.has(element)
+      widget.plainOptions.has(element)
     )
       return;
     if (takesText(element)) return void (holdsSecret(element) || shown.push(rawValueOf(element)));
@@ -245,50 +247,6 @@ export function readChooser(handle) {
     if (children.some(isWrittenText)) shown.push(shownContent(element));
     for (const child of children) if (child instanceof Element) gather(child);
   };
-  gather(widgetBox);
+  gather(widget.box);
   return { shown: shown.filter(Boolean), open: chooser?.getAttribute("aria-expanded") === "true" };
-}
-
-/**
- * Readies a native select so that one real arrow key lands on `option`, which gives the page a single trusted
- * change. Returns that key, or null where keys cannot do it.
- * @param {number} id
- * @param {number} optionId
- */
-export function primeSelect(id, optionId) {
-  const select = byId(id);
-  if (!(select instanceof HTMLSelectElement) || navigator.platform.startsWith("Mac") || focusedElement() !== select)
-    return null;
-  const usable = [...select.options].filter(
-    (option) => !option.matches(":disabled") && getComputedStyle(option).display !== "none",
-  );
-  const at = usable.findIndex((option) => option === byId(optionId));
-  const neighbour = at < 0 || select.size > 1 ? undefined : (usable[at - 1] ?? usable[at + 1]);
-  if (!neighbour || getComputedStyle(select).appearance === "base-select") return null;
-  const before = select.selectedIndex;
-  const state = { undo: () => void (select.selectedIndex = before), changed: false };
-  primed = state;
-  select.getRootNode().addEventListener("input", () => (state.changed = true), { capture: true, once: true });
-  neighbour.selected = true;
-  return at > 0 ? "ArrowDown" : "ArrowUp";
-}
-
-/** Whether the key changed the primed select. If the page took the key for itself, the priming is undone. */
-export function selectChanged() {
-  if (primed && !primed.changed) primed.undo();
-  return primed?.changed ?? true;
-}
-
-/**
- * Selects exactly these options of a native select, unless they are selected already.
- * @param {number} id
- * @param {number[]} optionIds
- */
-export function setSelected(id, optionIds) {
-  const select = byId(id);
-  if (!(select instanceof HTMLSelectElement)) return;
-  const wrong = [...select.options].filter((option) => option.selected !== optionIds.includes(idOf(option)));
-  for (const option of wrong)
-    if (select.multiple || optionIds.includes(idOf(option))) option.selected = optionIds.includes(idOf(option));
-  if (wrong.length) announceChange(select);
 }

@@ -2,12 +2,14 @@
 
 import { takesText } from "../dom/controls.js";
 import { isPageRoot, liesWithin, overlap, pageScroller, scrolls, showsIn, viewportBox } from "../dom/geometry.js";
-import { hashOf } from "../dom/text.js";
+import { hashOf, isWrittenText } from "../dom/text.js";
 import { isTakenOver, nextFrame, twoFrames } from "../dom/timing.js";
 import { allElements, byId, closest, contains, elementAt } from "../dom/tree.js";
 import { clipOf, isVisible, openModal } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { pointsOn } from "./hit-test.js";
+
+const MAX_PIECES = 2000;
 
 /**
  * What to scroll, in turn: the container at or around `element`, or else the page. A page that has little or nothing to
@@ -137,7 +139,21 @@ export async function confineWheel() {
 }
 
 /**
- * A hash of what a box shows and where, by which to tell whether it has moved.
+ * A hash for each element in a box, of its own text and its place along the way of a scroll.
+ * @param {number} id
+ * @param {boolean} vertical
+ */
+export function piecesOfContent(id, vertical) {
+  const box = byId(id);
+  if (!box) return [];
+  return [box, ...allElements(box).slice(0, MAX_PIECES)].map((at) => {
+    const texts = [...at.childNodes].filter(isWrittenText).map((node) => node.textContent);
+    return hashOf(`${at.getBoundingClientRect()[vertical ? "y" : "x"]} ${texts}`);
+  });
+}
+
+/**
+ * A hash of all that a box shows and where, by which to tell whether it has changed.
  * @param {number} id
  */
 export function placeOfContent(id) {

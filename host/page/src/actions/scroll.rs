@@ -1,6 +1,8 @@
 //! Scrolling the page and its containers.
 
+use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use pillion_model::{Code, Node, Result, Target};
 use serde::{Deserialize, Serialize};
@@ -12,6 +14,9 @@ use crate::{Frame, InputEvent, Line, Point, Turn, collector};
 const ALL_THE_WAY: f64 = 1e7;
 const NOTCH: f64 = 120.0;
 const MAX_NOTCHES: f64 = 40.0;
+/// A clock changes fewer pieces of a box than this, and changes them again within `CLOCK_TICK`.
+const MIN_MOVED_PIECES: usize = 4;
+const CLOCK_TICK: Duration = Duration::from_millis(1_200);
 
 /// A box in which the browser has nothing to scroll.
 #[derive(Deserialize)]
@@ -92,12 +97,7 @@ impl Turn<'_> {
             return Ok(false);
         };
         let line = self.line(node, frame);
-        let mut place = self.ask(frame, collector::box_in_view(line.id())).await?;
-        for (parent, element) in frame.enclosing() {
-            let Some(inner) = place else { break };
-            place = self.ask(parent, collector::box_through_frame(*element, inner)).await?;
-        }
-        let Some(place) = place else { return Ok(false) };
+        let Some(place) = self.box_in_tab(&line).await? else { return Ok(false) };
         let at = Point { x: place.x + place.width / 2.0, y: place.y + place.height / 2.0 };
         let goes_to_end = matches!(direction, Direction::Top | Direction::Bottom);
         let distance = if goes_to_end { ALL_THE_WAY } else { amount.map_or((size * 0.85).round(), f64::from) };
@@ -108,20 +108,21 @@ impl Turn<'_> {
                 / notches;
         let by = if is_vertical { Point { x: 0.0, y: step } } else { Point { x: step, y: 0.0 } };
         self.in_page(self.page.engine.input(&[InputEvent::Move { to: at, held: None }], &[])).await?;
-        let (limit, first) = (self.action_limit(), self.ask(frame, collector::place_of_content(line.id())).await?);
-        let mut content = first;
+        let (limit, mut has_moved) = (self.action_limit(), false);
         loop {
+            let before = self.pieces_in(&line, is_vertical).await?;
             self.begin(frame).await?;
             self.tell(frame, collector::confine_wheel()).await?;
             self.in_page(self.page.engine.input(&vec![InputEvent::Wheel { at, by }; notches as usize], &[])).await?;
             self.tell(frame, collector::next_frame()).await?;
             self.settle().await?;
-            let now = self.ask_about(frame, collector::place_of_content(line.id())).await?;
-            if std::mem::replace(&mut content, now) == now || !goes_to_end || Instant::now() >= limit {
+            let moves = self.has_wheel_moved(&line, is_vertical, &before).await?;
+            has_moved |= moves;
+            if !moves || !goes_to_end || Instant::now() >= limit {
                 break;
             }
         }
-        if content != first {
+        if has_moved {
             self.say("Turned the wheel, and what shows there has changed.");
         } else if is_picture {
             self.say("Turned the wheel over a canvas. Only browser_screenshot can show whether it has moved.");
@@ -129,5 +130,25 @@ impl Turn<'_> {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    async fn pieces_in(&self, line: &Line, is_vertical: bool) -> Result<HashSet<u64>> {
+        let pieces = self.ask_about(&line.frame, collector::pieces_of_content(line.id(), is_vertical)).await?;
+        Ok(pieces.unwrap_or_default().into_iter().collect())
+    }
+
+    /// Where only a small part of the box is new, that may be a clock. It counts only if it then stays as it is.
+    async fn has_wheel_moved(&mut self, line: &Line, is_vertical: bool, before: &HashSet<u64>) -> Result<bool> {
+        let after = self.pieces_in(line, is_vertical).await?;
+        let mut new = &after - before;
+        if after.is_empty() || new.len() >= MIN_MOVED_PIECES && 2 * new.len() > after.len() {
+            return Ok(after != *before);
+        }
+        let limit = self.within(CLOCK_TICK);
+        while !new.is_empty() && Instant::now() < limit {
+            self.pause(CLOCK_TICK / 10).await?;
+            new = &new & &self.pieces_in(line, is_vertical).await?;
+        }
+        Ok(!new.is_empty())
     }
 }

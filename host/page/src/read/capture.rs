@@ -198,15 +198,19 @@ impl Turn<'_> {
         Ok(Marks { frames, labelled: lines, covered })
     }
 
-    /// An element's box in the top frame's viewport.
-    pub(crate) async fn box_of(&mut self, target: &Target) -> Result<Rect> {
-        let line = self.resolve(target).await?;
+    /// Brings an element into view, and gives its box in the top frame's viewport.
+    pub(crate) async fn box_in_tab(&self, line: &Line) -> Result<Option<Rect>> {
         let mut rect = self.ask_about(&line.frame, collector::box_in_view(line.id())).await?;
         for (parent, element) in line.frame.enclosing() {
             let Some(inner) = rect else { break };
             rect = self.ask_about(parent, collector::box_through_frame(*element, inner)).await?;
         }
-        rect.filter(|rect| rect.width >= 1.0 && rect.height >= 1.0).ok_or_else(|| {
+        Ok(rect.filter(|rect| rect.width >= 1.0 && rect.height >= 1.0))
+    }
+
+    pub(crate) async fn box_of(&mut self, target: &Target) -> Result<Rect> {
+        let line = self.resolve(target).await?;
+        self.box_in_tab(&line).await?.ok_or_else(|| {
             Code::NotActionable.because(format!("{} is not visible.", line.label())).hint("Show it first.")
         })
     }
