@@ -40,6 +40,12 @@ const CLICKS = {
     `<div style="width: 640px; overflow: auto"><div style="display: flex; width: 3000px"><p style="position: sticky; left: 0; flex: 0 0 380px; margin: 0; background: silver">Name</p>
     <p style="flex: 0 0 1200px"></p><button ${hit()}>Change</button><p style="flex: 1"></p><p style="position: sticky; right: 0; flex: 0 0 130px; margin: 0; background: silver">Sum</p></div></div>`,
   ],
+  "a button between frozen columns that run from right to left": [
+    'button "Change"',
+    `<div dir="rtl" style="width: 700px; overflow: auto"><table style="width: 2600px; table-layout: fixed"><tr>
+    <th ${hit("name")} style="position: sticky; inset-inline-start: 0; width: 400px; background: silver">Name<td width="1000"><td width="80"><button ${hit()}>Change</button><td>
+    <th ${hit("sum")} style="position: sticky; inset-inline-end: 0; width: 110px; background: silver">Sum</table></div>`,
+  ],
   "an arc around another shape": [
     'button "Ring road"',
     `<svg width="400" height="300"><circle cx="200" cy="200" r="70" ${hit("town")} /><path role="button" aria-label="Ring road" d="M60 200 A140 140 0 0 1 340 200" fill="none" stroke="blue" stroke-width="5" ${hit()} /></svg>`,
@@ -53,6 +59,11 @@ const CLICKS = {
     'link "Attic"',
     `<img alt="House" src="${PICTURE}" usemap="#rooms"><map name="rooms"><area alt="Attic" href="#a" shape="poly" coords="10,40,40,5,70,40" ${hit()}><area alt="Hall" href="#h" shape="circle" coords="150,75,50" ${hit("hall")}></map>`,
     /link "Attic".*\n.*link "Hall"/,
+  ],
+  "an area whose middle lies under a hole and another area": [
+    'link "Garden"',
+    `<img alt="House" src="${PICTURE}" usemap="#plot"><map name="plot"><area shape="circle" coords="150,75,30">
+    <area alt="Shed" href="#s" shape="poly" coords="40,20,130,75,40,130" ${hit("shed")}><area alt="Garden" href="#g" coords="0,0,300,150" ${hit()}></map>`,
   ],
   "a row's action that stands off the screen until the row is hovered": [
     'link "Restore"',
@@ -150,6 +161,17 @@ onEveryRoute("reaching", (scenario) => {
     assert.match(await agent.do("scroll", { direction: "top" }), /Turned the wheel[^]*Line 0/);
     assert.match(await agent.do("scroll", { target: 'log "Log"', direction: "up" }), /Did not scroll/);
     assert.equal(await page.ask("first"), 0);
+  });
+
+  scenario("a clock in a box is no scroll, and does not hide one", async ({ agent, open }) => {
+    const page =
+      await open(`<div id="desk" role="region" aria-label="Desk" style="height: 300px; overflow: hidden"><b id="clock"></b><p id="shown">Flight 0</p></div><script>
+      let first = 0; setInterval(() => (clock.textContent = Date.now()), 20);
+      desk.onwheel = ({ deltaY }) => { first = Math.max(0, first + Math.sign(deltaY)); shown.textContent = "Flight " + first; return false; }</script>`);
+    const scroll = (direction) => agent.do("scroll", { target: 'region "Desk"', direction, amount: 100 });
+    assert.match(await scroll("up"), /Did not scroll/);
+    assert.match(await scroll("down"), /Turned the wheel[^]*Flight 1/);
+    assert.equal(await page.ask("first"), 1);
   });
 
   scenario("a reply waits for a smooth scroll, by a link or by a script", async ({ agent, open }) => {

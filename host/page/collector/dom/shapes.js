@@ -13,11 +13,50 @@ export function drawnBox(element) {
 }
 
 /** @param {Element} image */
-export function areasOf(image) {
+function mapOf(image) {
   const name = image.getAttribute("usemap")?.slice(1);
   const root = /** @type {ParentNode} */ (image.getRootNode());
-  const map = name && root.querySelector(`map:is([name="${CSS.escape(name)}"], [id="${CSS.escape(name)}"])`);
-  return map ? [...map.querySelectorAll("area[href]")] : [];
+  return name ? root.querySelector(`map:is([name="${CSS.escape(name)}"], [id="${CSS.escape(name)}"])`) : null;
+}
+
+/** @param {Element} image */
+export function areasOf(image) {
+  return [...(mapOf(image)?.querySelectorAll("area[href]") ?? [])];
+}
+
+/** @param {HTMLAreaElement} area */
+const coordsOf = (area) => area.coords.match(/-?[\d.]+/g)?.map(Number) ?? [];
+
+/**
+ * @param {HTMLAreaElement} area
+ * @param {Point} point From the image's corner.
+ */
+function areaHolds(area, { x, y }) {
+  const numbers = coordsOf(area);
+  const [x1, y1, x2, y2] = numbers;
+  if (/^default$/i.test(area.shape)) return true;
+  if (/^circ/i.test(area.shape)) return Math.hypot(x - x1, y - y1) <= x2;
+  if (!/^poly/i.test(area.shape)) return (x - x1) * (x - x2) <= 0 && (y - y1) * (y - y2) <= 0;
+  // A ray from a point inside a polygon crosses an odd number of its edges.
+  const count = numbers.length - (numbers.length % 2);
+  let isInside = false;
+  for (let at = 0; at < count; at += 2) {
+    const [fromX, fromY, toX, toY] = [0, 1, 2, 3].map((step) => numbers[(at + step) % count]);
+    if (fromY > y !== toY > y && x < fromX + ((y - fromY) * (toX - fromX)) / (toY - fromY)) isInside = !isInside;
+  }
+  return isInside;
+}
+
+/**
+ * The area of an image that takes a press at this point of the viewport.
+ * @param {Element} image
+ * @param {Point} point
+ */
+export function areaAt(image, { x, y }) {
+  const areas = [...(mapOf(image)?.querySelectorAll("area") ?? [])];
+  if (!areas.length) return undefined;
+  const { left, top } = image.getBoundingClientRect();
+  return areas.find((area) => areaHolds(area, { x: x - left - image.clientLeft, y: y - top - image.clientTop }));
 }
 
 /**
@@ -36,7 +75,7 @@ export function drawnBy(element) {
  */
 export function boxOfArea(area) {
   const image = drawnBy(area).getBoundingClientRect();
-  const numbers = area.coords.match(/-?[\d.]+/g)?.map(Number) ?? [];
+  const numbers = coordsOf(area);
   if (numbers.length < 3) return image;
   const [x, y, radius] = numbers;
   const corners = /^circ/i.test(area.shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers;

@@ -1,5 +1,9 @@
 // The document as it is drawn: through shadow roots and slots, with a number for each element that Rust may name.
 
+import { areaAt } from "./shapes.js";
+
+const IS_FIREFOX = "mozInnerScreenX" in window;
+
 /** Elements of pillion's own, which no snapshot shows. */
 export const OWN_TAGS = new Set(["pillion-overlay", "pillion-marks"]);
 
@@ -177,7 +181,9 @@ export function focusedElement() {
  * @param {number} y
  */
 export function elementAt(x, y) {
-  return deepest((root) => root.elementFromPoint(x, y));
+  const hit = deepest((root) => root.elementFromPoint(x, y));
+  // Firefox names the image, and not its area.
+  return (hit instanceof HTMLImageElement && IS_FIREFOX && areaAt(hit, { x, y })) || hit;
 }
 
 /**
