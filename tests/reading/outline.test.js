@@ -33,6 +33,10 @@ const OUTLINES = {
     `<ul><li>Oak ${star("none")}<li>Elm ${star("gray")}</ul>`,
     'list\n  listitem "Oak"\n    button "Keep" look="outline"\n  listitem "Elm"\n    button "Keep" look="filled"',
   ],
+  "items whose text follows a link or a heading": [
+    `<ul><li><a href="#">Kim</a> has left<li><h3>Tea</h3>Green<li><input type="checkbox" aria-label="Done"> Ask <a href="#">Lee</a></ul>`,
+    'list\n  listitem\n    link "Kim"\n    text "has left"\n  listitem\n    heading "Tea" level=3\n    text "Green"\n  listitem "Ask"\n    checkbox "Done" unchecked\n    link "Lee"',
+  ],
   "marks that a style sheet draws, and text that it hides": [
     `<style>[data-sign]::before { content: attr(data-sign) } [data-wide]::after { content: attr(data-wide); display: block; height: 0; visibility: hidden }</style>
     <a href="#"><b data-wide="Files">Files</b></a><table><tr><td data-sign="12"><td><b data-sign="-"></b><td>old()<tr><td data-sign="12"><td><b data-sign="+"></b><td>new()</table>`,
@@ -132,6 +136,21 @@ onEveryRoute("the outline", (scenario) => {
       const all = (await agent.do("read_page", { filter: "all" })).match(/Note \d+/g);
       assert.deepEqual([all.length, all[0]], [20, `Note ${first}`], style);
     }
+  });
+
+  scenario("a field that a panel has scrolled away is read with the rest", async ({ agent, open }) => {
+    const page = await open(`<aside id="panel" style="position: fixed; inset: 0 0 0 60%; overflow: auto">
+      <label>Title <input></label><p style="height: 3000px"></p><label>Owner <input></label></aside>`);
+    await page.ask("panel.scrollTop = 5000");
+    assert.doesNotMatch(await agent.do("read_page"), /Title/);
+    assert.match(await agent.do("read_page", { filter: "all" }), /textbox "Title"[^]*textbox "Owner"/);
+  });
+
+  scenario("marks that a style sheet draws are extracted too", async ({ agent, open }) => {
+    await open(`<style>.gone::before { content: "−" } .come::before { content: "+" } [data-line]::after { content: attr(data-line) }</style>
+      <table><tr><th>Line<th>Change<th>Code<tr><td data-line="8"><td><i class="gone"></i><td>tax = 7<tr><td data-line="9"><td><i class="come"></i><td>tax = 19</table>`);
+    for (const format of [undefined, "markdown"])
+      assert.match(contentOf(await agent.do("extract", { format })), /8\W+−.*tax = 7[^]*9\W+\+.*tax = 19/, format);
   });
 
   scenario("XML keeps its tags", async ({ agent, site }) => {

@@ -151,14 +151,17 @@ export function foldRow(row) {
 }
 
 /**
- * Shows an item's only text as its name.
+ * Shows an item's only text as its name, unless that would put it before the words that it follows.
  * @param {Line} item
  */
 export function foldItem(item) {
-  const texts = item.children?.filter((line) => line.role === "text") ?? [];
+  const lines = item.children ?? [];
+  const texts = lines.filter((line) => line.role === "text");
   if (item.name || texts.length !== 1) return;
+  const earlier = everyLine(lines.slice(0, lines.indexOf(texts[0])));
+  if (earlier.some((line) => line.name && /^(link|clickable|heading|text)$/.test(line.role))) return;
   item.name = texts[0].name;
-  item.children = item.children?.filter((line) => line !== texts[0]);
+  item.children = lines.filter((line) => line !== texts[0]);
 }
 
 /**
