@@ -54,6 +54,13 @@ onEveryRoute("text is sent once", (scenario) => {
     assert.equal((await page.saw()).join(""), "Rent 9Tab1Enter");
   });
 
+  scenario("raw characters keep their order, with a key or without", async ({ agent, open }) => {
+    const text = "a漢b😀 字7".repeat(40);
+    const page = await open(`${TERMINAL}<textarea id="plain" aria-label="Plain"></textarea>`);
+    for (const target of ["label=Shell", "label=Plain"]) await agent.do("type", { target, text, raw: true });
+    assert.deepEqual(await page.ask("[saw.join(''), plain.value]"), [text, text]);
+  });
+
   scenario("raw keys do not tab their way to a button", async ({ agent, open }) => {
     const page = await open(
       `<div><canvas aria-label="Plan" tabindex="0"></canvas><button onclick="saw.push('paid')">Pay</button></div>`,

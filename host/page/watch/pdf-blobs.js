@@ -1,6 +1,8 @@
 // Many pages revoke the `blob:` address of a PDF as soon as it shows, and then nothing can read the file. So the address of
 // one that an action makes is revoked only when a few more have been.
 
+import { wrapMethod } from "./wrap.js";
+
 const MAX_SPARED_PDFS = 4;
 
 /** The addresses of the PDFs that actions have made. @type {Set<string>} */
@@ -13,31 +15,22 @@ let isSparingPdfs = false;
 function sparePdfs(/** @type {typeof window.URL} */ URL) {
   if (isSparingPdfs) return;
   isSparingPdfs = true;
-  const revoke = URL.revokeObjectURL;
-  URL.revokeObjectURL = (address) => {
+  wrapMethod(URL, "revokeObjectURL", (revoke, _, [address]) => {
     if (!pdfAddresses.delete(address)) return revoke(address);
     sparedPdfs.push(address);
-    if (sparedPdfs.length > MAX_SPARED_PDFS) revoke(sparedPdfs.shift() ?? "");
-  };
+    if (sparedPdfs.length > MAX_SPARED_PDFS) revoke(sparedPdfs.shift());
+  });
 }
 
 /** Returns a function that ends the watch. */
 export function watchPdfBlobs() {
   const { URL } = window;
-  const create = URL?.createObjectURL;
-  // A page may have its own variable called `URL`.
-  if (typeof create !== "function") return () => {};
-  /** @param {Blob | MediaSource} source */
-  const wrapper = (source) => {
+  return wrapMethod(URL, "createObjectURL", (create, _, [source]) => {
     const address = create(source);
     if (source instanceof Blob && source.type.startsWith("application/pdf")) {
       pdfAddresses.add(address);
       sparePdfs(URL);
     }
     return address;
-  };
-  Reflect.set(URL, "createObjectURL", wrapper);
-  return () => {
-    if (URL.createObjectURL === wrapper) URL.createObjectURL = create;
-  };
+  });
 }

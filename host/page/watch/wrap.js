@@ -9,6 +9,8 @@
 export function wrapMethod(owner, name, apply) {
   const native = owner?.[name];
   if (typeof native !== "function") return () => {};
-  const wrapper = (owner[name] = new Proxy(native, { apply }));
+  const wrapper = new Proxy(native, { apply });
+  // A page may have frozen the owner.
+  Reflect.set(owner, name, wrapper);
   return () => void (owner[name] === wrapper && (owner[name] = native));
 }

@@ -10,18 +10,20 @@ const FIELD_WATCH_MS = 60_000;
 let cameWithField = new WeakSet();
 let fieldWatchEnds = 0;
 
-const fieldObserver = new MutationObserver((records) => {
-  if (performance.now() > fieldWatchEnds) return fieldObserver.disconnect();
-  for (const { target, addedNodes: added, attributeName } of records) {
-    for (const node of added) cameWithField.add(node);
-    if (attributeName && !contains(/** @type {Element} */ (target), focusedElement())) cameWithField.add(target);
-  }
-});
-
 /** Call it before a field gets the focus. */
 export function watchForSuggestions() {
   [cameWithField, fieldWatchEnds] = [new WeakSet(), performance.now() + FIELD_WATCH_MS];
-  fieldObserver.observe(document, { subtree: true, childList: true, attributeFilter: ["hidden", "style", "class"] });
+}
+
+/**
+ * Takes a change that the observer of `feedback/notices.js` has seen.
+ * @param {MutationRecord} record
+ */
+export function noteChangeNearField({ target, addedNodes: added, attributeName }) {
+  if (performance.now() > fieldWatchEnds) return;
+  for (const node of added) cameWithField.add(node);
+  const mayShow = /^(hidden|style|class)$/.test(attributeName ?? "");
+  if (mayShow && !contains(/** @type {Element} */ (target), focusedElement())) cameWithField.add(target);
 }
 
 /**

@@ -1,5 +1,6 @@
 // Watches for the alerts, toasts and errors that an action brings up, since many are gone before anyone reads the page.
 
+import { noteChangeNearField } from "../act/left-field.js";
 import { BUTTONS } from "../dom/controls.js";
 import { isPageRoot, showsIn, viewportBox } from "../dom/geometry.js";
 import { textOfLabels } from "../dom/names.js";
@@ -60,7 +61,9 @@ const noticeObserver = new MutationObserver((records) => {
 });
 
 /** @param {MutationRecord} record */
-function noteChange({ type, target, addedNodes: added, attributeName }) {
+function noteChange(record) {
+  const { type, target, addedNodes: added, attributeName } = record;
+  noteChangeNearField(record);
   hasChanged = true;
   if (attributeName && !SHOWING_ATTRIBUTES.has(attributeName)) return;
   const isNew = type !== "attributes";

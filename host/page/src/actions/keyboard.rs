@@ -52,6 +52,15 @@ pub(crate) struct KeyAim {
     pub control: ControlContext,
 }
 
+/// The risk of a key outside any text field. Lists of mail and files delete what is selected by these.
+pub(super) fn risk_of_shortcut(key: &str, control: &ControlContext) -> Risk {
+    if matches!(key, "Delete" | "Backspace" | "#") && control.role != "spinbutton" {
+        Risk::Delete
+    } else {
+        Risk::Routine
+    }
+}
+
 fn not_pressed() -> Error {
     Code::NotActionable
         .because("The page changed as the key came, so it was stopped.")
@@ -161,11 +170,8 @@ impl Turn<'_> {
             KeyEffect::Click => control.risk(),
             KeyEffect::Line if holds(Modifier::Shift) => Risk::Routine,
             KeyEffect::Enter | KeyEffect::Line => control.risk_of_enter(*effect == KeyEffect::Line && !command),
-            // These are the shortcuts by which lists of mail and files delete what is selected.
-            KeyEffect::Other if matches!(key, "Delete" | "Backspace" | "#") && control.role != "spinbutton" => {
-                Risk::Delete
-            }
-            KeyEffect::Text | KeyEffect::Other => Risk::Routine,
+            KeyEffect::Other => risk_of_shortcut(key, control),
+            KeyEffect::Text => Risk::Routine,
         };
         if *effect == KeyEffect::Click || control.captcha {
             self.check_control(control)?;

@@ -2,7 +2,7 @@
 
 use pillion_model::{Chord, Code, ControlContext, Result, Risk, Target, on_one_line};
 
-use crate::actions::keyboard::typing as events_of_character;
+use crate::actions::keyboard::{risk_of_shortcut, typing as events_of_character};
 use crate::actions::typing::{Inspected, TextKind};
 use crate::{InputEvent, Line, Permit, Turn, Typing, collector};
 
@@ -44,10 +44,12 @@ impl Turn<'_> {
         }
         let risk = |control: &ControlContext| {
             let enter = if has_commands && text.contains('\n') { control.risk_of_enter(true) } else { Risk::Routine };
-            // A box with no role may be a button, which Space or Enter would press, or a list in which `#` deletes.
-            let is_box = field.kind == TextKind::Surface && control.role != "canvas";
-            let press = if is_box && text.contains([' ', '\n']) { control.risk() } else { Risk::Routine };
-            enter.max(press).max(if is_box && text.contains('#') { Risk::Delete } else { Risk::Routine })
+            if field.kind != TextKind::Surface || control.role == "canvas" {
+                return enter;
+            }
+            // A box with no role may be a button, which Space or Enter would press, or a list that has shortcuts.
+            let press = if text.contains([' ', '\n']) { control.risk() } else { Risk::Routine };
+            text.chars().map(|key| risk_of_shortcut(&key.to_string(), control)).fold(enter.max(press), Risk::max)
         };
         let (reached, permit) = self.reach_to_type(line, &text, field.secret, risk).await?;
         self.page.engine.announce(&format!("Typing into {}", line.label()));
@@ -83,9 +85,8 @@ impl Turn<'_> {
         }
         self.focus(line, "caret").await?;
         let events: Vec<_> = text.chars().map(|c| events_of(c, has_commands)).collect::<Result<_>>()?;
-        let is_key = |events: &[InputEvent]| matches!(events, [InputEvent::KeyDown(_), ..]);
-        // The browser may let inserted text overtake the keys that are sent with it.
-        let runs = events.chunk_by(|one, next| is_key(one) && is_key(next));
+        // After an inserted line break, the caret may have to be moved before more text comes.
+        let runs = events.split_inclusive(|events| matches!(&events[..], [InputEvent::Text(text)] if text == "\n"));
         for part in runs.flat_map(|run| run.chunks(if typing.delay.is_some() { 1 } else { KEYS_AT_ONCE })) {
             self.tell(&line.frame, collector::expect_key()).await?;
             self.send(permit, &part.concat(), &[]).await?;
