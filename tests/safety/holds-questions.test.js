@@ -1,5 +1,6 @@
 // What the question about a write says, and what its answer does.
 import assert from "node:assert/strict";
+import { dirname } from "node:path";
 
 import { startAsking } from "../support/person.js";
 import { onEveryRoute } from "../support/routes.js";
@@ -52,6 +53,40 @@ onEveryRoute("questions about held writes", (scenario) => {
       }
     },
   );
+
+  scenario("a toolbar's question names the selected rows, and its yes is for those", async (context) => {
+    const bar = `<nav><button id="go" onclick="saw.push('deleted')">Delete</button></nav>`;
+    const rows = (row) => ["Rent", "Gas", "Tax"].map((name) => row(name, name !== "Gas")).join("");
+    const grid = `<div role="grid">${rows((name, on) => `<div role="row" id="${name}" aria-selected="${on}"><span role="gridcell">${name}</span></div>`)}</div>`;
+    const table = `<table>${rows((name, on) => `<tr><td><input type="checkbox" ${on ? "checked" : ""}><td>${name}`)}</table>`;
+    const { person, agent, page, asked, load } = await startAsking(context, bar + grid);
+    const click = agent.fails("APPROVAL_DENIED", "click", GO);
+    const first = await person.question();
+    await page.ask("Gas.ariaSelected = true");
+    await person.answer(true);
+    assert.match(await click, /void/);
+    assert.deepEqual(await page.saw(), []);
+    await load(bar + table);
+    for (const question of [first, (await asked(false, "click", GO)).questions[0]]) {
+      assert.match(question, /Selected: "Rent"\s+Selected: "Tax"/);
+      assert.doesNotMatch(question, /Gas/);
+    }
+  });
+
+  scenario("a button that says Upload asks once, and one that says Delete asks for that too", async (context) => {
+    const env = { PILLION_UPLOAD_DIRS: dirname(context.world.write("shared/plan.txt", "A plan")) };
+    const { asked, load } = await startAsking(context, "", env);
+    for (const [name, count] of [
+      ["Upload", 1],
+      ["Delete and upload", 2],
+    ]) {
+      await load(`<button id="go">${name}</button><script>
+        go.onclick = () => Object.assign(document.createElement("input"), { type: "file" }).click()</script>`);
+      const { text, questions } = await asked(true, "upload", { ...GO, paths: ["plan.txt"] });
+      assert.match(text, /Gave "plan.txt"/);
+      assert.equal(questions.length, count, name);
+    }
+  });
 
   scenario("a no drops it and its retries, and carries the person's note", async (context) => {
     const { path, writes } = api(context.site);

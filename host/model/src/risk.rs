@@ -48,6 +48,9 @@ pub struct ControlContext {
     pub fields: Vec<ContextField>,
     /// The text of its dialog, or else the little that stands around it.
     pub around: String,
+    /// For a button beside a list: the texts of the first rows that are selected there, and how many are.
+    pub selected_rows: Vec<String>,
+    pub selected_count: usize,
     /// The frame's URL.
     pub url: String,
     /// Whether it is a select that may act as it changes, with no form to send.
@@ -56,7 +59,7 @@ pub struct ControlContext {
     pub entrusted: bool,
     /// Whether it is part of a bot check.
     pub captcha: bool,
-    /// Changes when the element, its destination or a field's value does.
+    /// Changes when the element, its destination, a field's value or the selection of rows does.
     pub fingerprint: u64,
 }
 

@@ -37,6 +37,8 @@ pub(crate) struct Approvals {
     awaited: Option<u64>,
     approved: Vec<u64>,
     last: Option<u64>,
+    /// Whether the next click is on the very button for which an upload has been permitted.
+    pub opens_chooser: bool,
 }
 
 /// Part of a secret is not masked, so a field that holds one may not be edited.
@@ -82,8 +84,13 @@ fn details_of(line: &Line, control: &ControlContext) -> Vec<String> {
     let more = fields.drain(MAX_SHOWN_FIELDS.min(fields.len())..).count();
     fields.extend((more > 0).then(|| format!("and {more} more fields")));
 
-    let context = if control.in_row { line.node.fact("in").map(|row| showing("In", row)) } else { None };
-    let question = Some(&control.around).filter(|around| !around.is_empty() && context.is_none());
+    let mut context: Vec<_> = control.selected_rows.iter().map(|row| showing("Selected", row)).collect();
+    let unnamed = control.selected_count.saturating_sub(context.len());
+    context.extend((unnamed > 0).then(|| format!("and {unnamed} more selected rows")));
+    if control.in_row {
+        context.extend(line.node.fact("in").map(|row| showing("In", row)));
+    }
+    let question = Some(&control.around).filter(|around| !around.is_empty() && context.is_empty());
     let elsewhere =
         control.destination.as_deref().map(for_the_record).filter(|url| *url != for_the_record(&control.url));
     let destination = elsewhere.map(|url| format!("Goes to {url}"));
@@ -244,8 +251,9 @@ impl Turn<'_> {
         self.consent.last = Some(planned.fingerprint);
         let permit = Some(Permit { what: what.into() });
         // One approval covers the routine steps of its action, such as the click that opens a select.
+        let covered = if self.consent.opens_chooser { Risk::Submit } else { Risk::Routine };
         if self.consent.approved.contains(&planned.fingerprint)
-            || planned.risk <= Risk::Routine && !self.consent.approved.is_empty()
+            || planned.risk <= covered && !self.consent.approved.is_empty()
         {
             return Ok(permit);
         }

@@ -3,7 +3,7 @@
 import { BUTTONS, formAround, formProperty, PICKER_TYPES, submittedForm, takesText } from "../dom/controls.js";
 import { isPageRoot } from "../dom/geometry.js";
 import { hintOf } from "../dom/hints.js";
-import { CHANGING_TIMES, DIALOG_SELECTOR, identityHash, ROW_SELECTOR, rowOf } from "../dom/identity.js";
+import { CHANGING_TIMES, DIALOG_SELECTOR, identityHash, ROW_SELECTOR, rowOf, rowText } from "../dom/identity.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
 import {
   holdsSecret,
@@ -32,8 +32,10 @@ import {
 } from "../dom/tree.js";
 import { isInBotCheck } from "../read/captcha.js";
 import { holdsFilledSecret } from "./secrets.js";
+import { selectedRowsNear } from "./selected-rows.js";
 
 const MAX_AROUND_CHARS = 600;
+const MAX_NAMED_ROWS = 10;
 export const FIELDS = `input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], ${FRAME_TAGS}`;
 const OPENERS =
   "summary, [aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [popovertarget], [data-toggle], [data-bs-toggle]";
@@ -227,6 +229,12 @@ export function controlContext(control, sent) {
   const amounts = priced.replace(CHANGING_TIMES, "").match(AMOUNTS);
 
   const row = rowOf(control);
+  const isInToolbar =
+    role === "button" && !row && !floating && !fields.some(({ kind }) => /^(text|lines|secret)$/.test(kind));
+  const selected = isInToolbar ? selectedRowsNear(control) : [];
+  const selectedRows = selected.slice(0, MAX_NAMED_ROWS).map((at) => cut(rowText(at), 200));
+  // A selected row may count up, as a download does.
+  const selection = [selected.map(idOf), selectedRows.join().replace(/\d+/g, "")];
   const values = fields.map((field) => [field.code, field.value]);
   const shown = fields.filter((field) => field.value || field.kind !== "toggle");
   return {
@@ -244,11 +252,13 @@ export function controlContext(control, sent) {
       value: field.kind === "secret" && field.value ? "••••" : cut(field.value, MAX_VALUE_CHARS - 1),
     })),
     around,
+    selectedRows,
+    selectedCount: selected.length,
     url: documentUrl(),
     reacts: control.matches("select[onchange], select:not(form *)"),
     entrusted: holdsFilledSecret(control),
     captcha: isInBotCheck(control),
-    fingerprint: hashOf(JSON.stringify([idOf(control), identityHash(control), request, values, amounts])),
+    fingerprint: hashOf(JSON.stringify([idOf(control), identityHash(control), request, values, amounts, selection])),
   };
 }
 

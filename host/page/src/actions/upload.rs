@@ -69,7 +69,7 @@ impl Turn<'_> {
                     }
                     (Recipient::Input(named.frame.id.clone(), self.line(*node, &named.frame).id()), multiple)
                 }
-                Some(UploadTarget::Opener) if self.opens_chooser(target, &named).await? => {
+                Some(UploadTarget::Opener) if self.opens_own_chooser(&named).await? => {
                     (Recipient::Chooser, self.monitor().read(|activity| activity.chooser_takes_many))
                 }
                 _ => return self.drop_on(&permit, &named, files).await,
@@ -85,6 +85,15 @@ impl Turn<'_> {
         self.check_count(&label, count, files)?;
         self.done(format!("Gave {} to {label}.", names(files)));
         self.settle().await
+    }
+
+    /// The question about the files has named this button, so its word "Upload" brings no second one.
+    async fn opens_own_chooser(&mut self, named: &Line) -> Result<bool> {
+        let target = self.pin(named)?;
+        self.consent.opens_chooser = true;
+        let opened = self.opens_chooser(&target, named).await;
+        self.consent.opens_chooser = false;
+        opened
     }
 
     async fn opens_chooser(&mut self, target: &Target, named: &Line) -> Result<bool> {
