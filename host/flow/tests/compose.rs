@@ -63,8 +63,8 @@ fn values(steps: Vec<ShownStep>, csv: &str) -> (Vec<String>, Composed) {
 
 #[test]
 fn values_find_their_columns_by_the_row_that_was_shown() {
-    let mut country = on(FORM, "select", "combobox", "Land", json!({ "values": ["Norway"] }));
-    country.element.options = vec![("Norway".into(), "NO".into())];
+    let mut country = on(FORM, "select", "combobox", "Land", json!({ "values": ["Denmark"] }));
+    country.element.options = vec![("Denmark".into(), "DK".into())];
     let steps = vec![
         typed("Kunde", "Bo Berg"),
         typed("Geboren", "1990-03-01"),
@@ -75,7 +75,7 @@ fn values_find_their_columns_by_the_row_that_was_shown() {
         on(FORM, "click", "option", "Gold", json!({})),
     ];
     let csv =
-        "no,first,last,born,country,news,plan\n1,Ann,Lee,25/12/1980,SE,yes,Gold\n2,Bo,Berg,01/03/1990,NO,no,Gold\n";
+        "no,first,last,born,country,news,plan\n1,Ann,Lee,25/12/1980,SE,yes,Gold\n2,Bo,Berg,01/03/1990,DK,no,Gold\n";
     let (values, composed) = values(steps, csv);
     let wanted = [
         "{{first}} {{last}}",
@@ -89,7 +89,8 @@ fn values_find_their_columns_by_the_row_that_was_shown() {
     assert_eq!(values, wanted);
     assert_eq!(composed.flow.steps[2].dates["born"].convert("25/12/1980").unwrap(), "1980-12-25");
     assert!(composed.flow.steps[7].also.is_empty(), "its id would find the option that was shown");
-    assert!(composed.doubts.is_empty() && composed.notes.iter().any(|note| note.contains("\"Menge\"")));
+    assert_eq!(composed.doubts, [""; 0]);
+    assert!(composed.notes.iter().any(|note| note.contains("\"Menge\"")), "{:?}", composed.notes);
     assert!(composed.entered.is_some_and(|row| row.is_sure && row.cells["last"] == "Berg"));
 }
 
