@@ -93,7 +93,7 @@ enum CliCommand {
     },
     /// Run a flow (a file of steps) once for each row of a spreadsheet, with no model. With the same --out, it resumes
     #[command(after_help = examples!("pillion batch add-customer people.xlsx --out results.csv --dry-run", "pillion batch flow.json people.xlsx --out results.csv --mode auto"))]
-    Batch(pillion_batch::BatchOptions),
+    Batch(Box<pillion_batch::BatchOptions>),
     /// List the saved flows. An agent saves one with browser_flow, and you with Record in the extension's popup
     #[command(after_help = examples!("pillion flows"))]
     Flows {
@@ -164,7 +164,7 @@ impl Cli {
             CliCommand::Config { change } => settings::command(&Home::find()?, change, firefox::profile::overruled),
             CliCommand::Slots { json, change } => slots::command(&Home::find()?, json, change).await,
             CliCommand::Browser { change } => builds::command(&Home::find()?, change).await,
-            CliCommand::Batch(options) => pillion_batch::run(Home::find()?, options).await,
+            CliCommand::Batch(options) => pillion_batch::run(Home::find()?, *options).await,
             CliCommand::Flows { json } => {
                 list_flows(&Home::find()?, json);
                 Ok(())

@@ -38,10 +38,11 @@ impl Browser {
                 Effect::Create(ticket) => self.feed(Input::Created { ticket, result: Ok(1) }),
                 Effect::Attach { tab: 1, .. } => self.feed(Input::Attached { tab: 1, result: Ok(()) }),
                 Effect::Command { message, ticket, .. } => self.carry_out(&message, ticket),
-                Effect::Notify { notice: Notice::Download { progress, .. }, .. } => {
-                    if let DownloadState::Started { has_doubtful_source, .. } = progress {
-                        self.doubts.push(has_doubtful_source);
-                    }
+                Effect::Notify {
+                    notice: Notice::Download { progress: DownloadState::Started { has_doubtful_source, .. }, .. },
+                    ..
+                } => {
+                    self.doubts.push(has_doubtful_source);
                 }
                 _ => {}
             }

@@ -62,10 +62,10 @@ impl EnteredRow {
 
     /// `cells` has one for each of `columns`.
     pub fn is(&self, columns: &[String], cells: &[Box<str>]) -> bool {
-        let has = |(column, cell): (&String, &Box<str>)| {
-            self.cells.iter().any(|(name, own)| **own == **cell && column_key(name) == column_key(column))
+        let has = |column: &str, cell: &str| {
+            self.cells.iter().any(|(name, own)| own == cell && column_key(name) == column_key(column))
         };
-        !columns.is_empty() && columns.iter().zip(cells).all(has)
+        !columns.is_empty() && columns.iter().zip(cells).all(|(column, cell)| has(column, cell))
     }
 }
 

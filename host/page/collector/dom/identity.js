@@ -33,6 +33,8 @@ const knownRows = new WeakMap();
 /** The kinds of block that have been rows, so that the last one left is a row too when it is made anew. @type {Set<string>} */
 const rowKinds = new Set();
 const MAX_ROW_KINDS = 500;
+/** These were in no row when first seen. A kind that is learnt later must not change what they are. @type {WeakSet<Element>} */
+const seenInNoRow = new WeakSet();
 /** @type {Map<Element, string>} */
 const rowCache = new Map();
 
@@ -59,7 +61,7 @@ function isRepeated(block, element) {
     );
   });
   if (hasTwin && kind && rowKinds.size < MAX_ROW_KINDS) rowKinds.add(kind);
-  return hasTwin || rowKinds.has(kind);
+  return hasTwin || (rowKinds.has(kind) && !seenInNoRow.has(element));
 }
 
 const closestRowOrDialog = closestFinder((at) => at.matches(`${ROW_SELECTOR}, ${DIALOG_SELECTOR}`));
@@ -82,6 +84,7 @@ export function rowOf(element) {
   while (row && !isRow(row))
     row = labelled || levels >= 5 ? closestRowOrDialog(parentOf(row)) : (parentOf(row) ?? undefined);
   if (row) knownRows.set(element, row);
+  else seenInNoRow.add(element);
   return row;
 }
 

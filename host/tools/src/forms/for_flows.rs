@@ -12,18 +12,15 @@ use pillion_session::CallPolicy;
 use super::FormAction;
 
 fn findings<'a>(names: &FieldNames, fields: &'a [Field]) -> Vec<Finding<&'a str>> {
-    let ways: [(&String, fn(&Field) -> &String); 3] =
-        [(&names.label, |it| &it.label), (&names.name, |it| &it.name), (&names.id, |it| &it.dom_id)];
-    let find = |(wanted, of): (&String, fn(&Field) -> &String)| match fields
-        .iter()
-        .filter(|field| of(field) == wanted)
-        .collect::<Vec<_>>()[..]
-    {
-        [] => Finding::Nothing,
-        [field] => Finding::One(field.id.as_str()),
-        _ => Finding::Several,
+    let find = |wanted: &str, of: fn(&Field) -> &str| {
+        (!wanted.is_empty()).then(|| match fields.iter().filter(|field| of(field) == wanted).collect::<Vec<_>>()[..] {
+            [] => Finding::Nothing,
+            [field] => Finding::One(field.id.as_str()),
+            _ => Finding::Several,
+        })
     };
-    ways.into_iter().filter(|(wanted, _)| !wanted.is_empty()).map(find).collect()
+    let ways = [find(&names.label, |it| &it.label), find(&names.name, |it| &it.name), find(&names.id, |it| &it.dom_id)];
+    ways.into_iter().flatten().collect()
 }
 
 impl FormAction {

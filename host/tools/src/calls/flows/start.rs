@@ -107,9 +107,10 @@ impl RunningCall<'_> {
         details.extend((!unused.is_empty()).then(|| shorten(&format!("Not entered: {}", unused.join(", ")), 500)));
         details.extend(saved.doubts().into_iter().chain(table.remarks()).map(|line| legible(&line)));
         let first = table.data().take(1).flat_map(|(_, row)| columns.iter().zip(&row.cells)).take(SHOWN_CELLS);
-        let is_shown = |(column, _): &(&String, &Box<str>)| !pillion_model::is_credential_name(column);
         details.extend(
-            first.filter(is_shown).map(|(column, cell)| showing(&format!("First row, {column}"), &shorten(cell, 100))),
+            first
+                .filter(|(column, _)| !pillion_model::is_credential_name(column))
+                .map(|(column, cell)| showing(&format!("First row, {column}"), &shorten(cell, 100))),
         );
         details.push("This allows no payment, and nothing outside this batch.".into());
         let start = BatchStart {
