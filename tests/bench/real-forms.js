@@ -4,6 +4,7 @@
 //
 // FOLDER has HTML files in which `data-moz-autofill-type` says what a field asks for. A hash of the file's name sets a
 // third of them aside as `unseen`. `--misses` lists each field that is not right: never use it on the unseen third.
+// The fields are judged twice: after one call, and after one more call for each of its answer's `other_forms`.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -70,7 +71,10 @@ function withoutLabels(saved) {
   return { html, labels };
 }
 
-/** Fills a page, and returns its text fields with their labels. */
+/**
+ * Fills a page, and returns its text fields with their labels. `lastValue` is a field's value once the other forms have
+ * been filled too, and `reason` is why the first answer escalated the field.
+ */
 async function fill({ site, agent }, file, profile) {
   const { html, labels } = withoutLabels(fs.readFileSync(file, "utf8"));
   const page = site.page(NOTE_FIELDS + html, { headers: { "content-security-policy": POLICY } });
@@ -78,7 +82,16 @@ async function fill({ site, agent }, file, profile) {
   const { failed, text } = await agent.attempt("form_fill", { profile });
   if (failed) console.log(`${path.basename(file)}: ${text.split(":")[0]}`);
   const fields = await page.ask(READ_FIELDS);
-  return fields.map((field) => ({ ...field, label: labels[field.mark] ?? "" }));
+  const { field_outcomes: outcomes = [], other_forms: others = [] } = failed ? {} : JSON.parse(text);
+  for (const { form } of others) await agent.attempt("form_fill", { profile, form });
+  const last = await page.ask(READ_FIELDS);
+  agent.transcript.length = 0;
+  return fields.map((field, at) => ({
+    ...field,
+    label: labels[field.mark] ?? "",
+    lastValue: last[at].value,
+    reason: outcomes.find(({ id, escalate }) => escalate && id === field.name)?.detail ?? "",
+  }));
 }
 
 function verdictOn({ label, before, value, room }) {
@@ -103,9 +116,10 @@ try {
     try {
       for (const field of await fill(context, path.join(folder, name), profile)) {
         const verdict = verdictOn(field);
-        results.push({ row: SCORED[field.label]?.[0], label: field.label, verdict });
+        const lastVerdict = verdictOn({ ...field, value: field.lastValue });
+        results.push({ row: SCORED[field.label]?.[0], label: field.label, verdict, lastVerdict });
         if (process.argv.includes("--misses") && verdict && verdict !== "right")
-          console.log(verdict, name, field.label, field.name, JSON.stringify(field.value));
+          console.log(verdict, name, field.label, field.name, JSON.stringify(field.value), field.reason);
       }
     } catch (error) {
       console.log(`${name} could not be judged: ${error.message}`);
@@ -118,14 +132,16 @@ try {
 }
 
 const scored = results.filter(({ row }) => row);
-console.log(`${names.length} pages (${part})\n\n| Fields | Count | Right | Wrong |\n|---|---|---|---|`);
+console.log(`${names.length} pages (${part})\n`);
+console.log("| Fields | Count | Right | Wrong | Right with other forms | Wrong |\n|---|---|---|---|---|---|");
 for (const row of [...new Set(Object.values(SCORED).map(([row]) => row)), "all"]) {
   const fields = scored.filter((result) => row === "all" || result.row === row);
-  const share = (verdict) => {
-    const count = fields.filter((field) => field.verdict === verdict).length;
+  const share = (when, verdict) => {
+    const count = fields.filter((field) => field[when] === verdict).length;
     return `${count} (${((100 * count) / (fields.length || 1)).toFixed(1)}%)`;
   };
-  console.log(`| ${row} | ${fields.length} | ${share("right")} | ${share("wrong")} |`);
+  const shares = ["verdict", "lastVerdict"].flatMap((when) => [share(when, "right"), share(when, "wrong")]);
+  console.log(`| ${[row, fields.length, ...shares].join(" | ")} |`);
 }
 const short = scored.filter(({ verdict }) => verdict === "short").length;
 console.log(`\nOf those left empty, ${short} have a maxlength too small for the profile's value.`);

@@ -70,6 +70,30 @@ onEveryRoute("checkouts", (scenario) => {
     }
   });
 
+  scenario("billing is filled after a form that submits, and a newsletter only on request", async ({ open, agent }) => {
+    const page =
+      await open(`<form action="/checkout">${box("Name", "name")}${box("Street", "street")}${box("City", "city")}<button>Confirm</button></form>
+      <form class="billingForm">${box("Street", "street2nd")}${box("City", "town")}<button>Confirm</button></form>
+      <form><h2>Stay in touch</h2>${box("Sign up for our offers", "news", 'type="email"')}<button>Join</button></form>`);
+    const answer = await agent.form("fill", { values: { person } });
+    assert.deepEqual(Object.keys(await page.ask(HELD)), ["name", "street", "city", "street2nd", "town"]);
+    assert.deepEqual(answer.other_forms, [{ form: 3, label: "Stay in touch", fillable: 1, button: "Join" }]);
+    await agent.form("fill", { values: { person }, form: 3 });
+    assert.equal((await page.ask(HELD)).news, person.email);
+  });
+
+  scenario(
+    "a cover over some fields does not keep the others empty",
+    async ({ open, agent }) => {
+      const page = await open(`<form><div style="position: relative">
+        ${box("Name", "name")}${box("Email", "email")}${box("Phone", "phone")}${box("Street", "street")}${box("Postcode", "zip")}
+        <div style="position: absolute; inset: 0; background: #eee">Offer</div></div>${box("City", "city")}</form>`);
+      const { field_outcomes: outcomes } = await agent.form("fill", { values: { person } });
+      assert.deepEqual(await page.ask(HELD), { city: "Leeds" });
+      assert.equal(outcomes.filter(({ reason }) => reason === "not_actionable").length, 5);
+    },
+  );
+
   scenario("a required field in a section that has closed again keeps the gate shut", async ({ open, site, agent }) => {
     const server = inbox(site);
     await open(`${server.form} novalidate>${box("Email", "email")}

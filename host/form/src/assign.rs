@@ -2,39 +2,35 @@
 
 use pillion_model::Phrases;
 
-use crate::hints::{Basis, Hint, Owner, by_autocomplete, by_end_of_code, is_lone_name, look_up, of_field};
-use crate::normal::{words, words_of_code};
+use crate::hints::{Basis, Hint, Owner, is_lone_name, look_up, of_field};
+use crate::normal::words;
 use crate::{Field, vocabulary as v};
 
 /// How many different details a form must clearly ask for, before a doubtful field counts as one more.
 const MIN_CLEAR_DETAILS: usize = 2;
 /// How far apart two fields may be, and still be parts of one name or one address.
-const NEAR: usize = 3;
+pub(crate) const NEAR: usize = 3;
 
-type Found = Option<(Hint, Basis)>;
-
-fn says(field: &Field, phrases: &Phrases) -> bool {
-    let codes = [&field.name, &field.dom_id, &field.autocomplete].map(|code| words_of_code(code));
-    let titles = field.sections.iter().map(|section| words(&section.title));
-    codes.into_iter().chain([words(&field.label)]).chain(titles).any(|words| phrases.occur_in(&words))
-}
+pub(crate) type Found = Option<(Hint, Basis)>;
 
 fn is_under_own_title(field: &Field) -> bool {
     field.sections.iter().any(|section| section.inside && v::ONESELF.occur_in(&words(&section.title)))
 }
 
-fn is_under_unknown_title(field: &Field) -> bool {
+pub(crate) fn is_under_unknown_title(field: &Field) -> bool {
     let known: [&Phrases; 6] = [&v::FILLERS, &v::NEUTRAL, &v::REPEATS, &v::QUALIFIERS, &v::COMPANY, &v::ADDRESS];
     let is_known = |title: &[String]| {
         look_up(&v::DETAIL_KEYS, title, &known).is_some()
             || known.iter().any(|phrases| phrases.cover(title, &known).is_some())
             || v::ORDER_ADDRESSES.occur_in(title)
+            || field.is_of_order && (v::CHECKOUT.occur_in(title) || v::ADDRESS.occur_in(title))
     };
     !is_under_own_title(field)
         && field.sections.iter().any(|section| section.inside && !is_known(&words(&section.title)))
 }
 
-/// Where the user's details have a section of their own, a name or an address in another is not theirs.
+/// Where the user's details have a section of their own, a name or an address in another is not theirs. An order's
+/// address is the user's under any title.
 fn drop_misplaced(fields: &[&mut Field], found: &mut [Found]) {
     if !fields.iter().any(|field| is_under_own_title(field)) {
         return;
@@ -43,6 +39,7 @@ fn drop_misplaced(fields: &[&mut Field], found: &mut [Found]) {
         found.take_if(|(hint, _)| {
             hint.owner == Owner::Person
                 && !matches!(hint.key, "linkedin" | "github" | "username")
+                && !(field.is_of_order && hint.is_address_part())
                 && is_under_unknown_title(field)
         });
     }
@@ -80,50 +77,17 @@ fn settle_names(fields: &[&mut Field], found: &mut [Found]) {
     }
 }
 
-/// Of several fields that seem to ask for the same, only the likeliest does. But a value may be confirmed, an order has
-/// two addresses, and each `form` element may ask anew.
-fn drop_rivals(fields: &mut [&mut Field], found: &[Found]) {
-    let has_hint = |at: usize| found[at].is_some();
-    let mark = |phrases: &Phrases| -> Vec<_> {
-        fields.iter().enumerate().map(|(at, field)| has_hint(at) && says(field, phrases)).collect()
-    };
-    let (confirms, of_order) = (mark(&v::REPEATS), mark(&v::ORDER_ADDRESSES));
-    let parts: Vec<_> = fields.iter().map(|field| crate::dates::part_of(field)).collect();
-    let declares: Vec<_> = fields.iter().map(|field| by_autocomplete(field).is_some()).collect();
-    // Of two labels that are as clear, one may be a search for addresses, whose markup does not bear it out.
-    let rank = |at: usize| {
-        let (hint, basis) = found[at]?;
-        let is_borne_out = declares[at] || by_end_of_code(fields[at]) == Some(hint);
-        Some((hint, (basis, hint.key == "street" && !is_borne_out, at)))
-    };
-    let ranks: Vec<_> = (0..fields.len()).map(rank).collect();
-    for at in 0..fields.len() {
-        let Some((hint, rank)) = ranks[at] else {
-            fields[at].hint = None;
-            continue;
-        };
-        let is_rival = |other: usize| {
-            let is_same_part = parts[other] == parts[at] || parts[other].zip(parts[at]).is_none();
-            let title = |at: usize| fields[at].sections.first().map(|section| &section.title);
-            let is_one_block =
-                at.abs_diff(other) <= NEAR && title(at) == title(other) && !matches!(hint.key, "email" | "phone");
-            let asks_anew = of_order[at] || of_order[other] || fields[at].group != fields[other].group;
-            let confirms = (confirms[at] || confirms[other]) && hint.key != "street";
-            let is_declared_anew = declares[at] && at.abs_diff(other) > NEAR && parts[at].is_none();
-            is_same_part && !confirms && (is_one_block || !asks_anew && !is_declared_anew)
-        };
-        let is_beaten =
-            ranks.iter().flatten().any(|&(other, better)| other == hint && better < rank && is_rival(better.2));
-        fields[at].hint = (!is_beaten).then_some(hint);
-    }
-}
-
 /// Gives hints to the fields of one form.
 pub(crate) fn assign(fields: &mut [&mut Field]) {
     let mut found: Vec<_> = fields.iter().map(|field| of_field(field)).collect();
     drop_misplaced(fields, &mut found);
     drop_doubtful(&mut found);
+    crate::gaps::fill(fields, &mut found);
+    drop_misplaced(fields, &mut found);
     settle_names(fields, &mut found);
-    drop_rivals(fields, &found);
+    let hints = crate::rivals::winners(fields, &found);
+    for (field, hint) in fields.iter_mut().zip(hints) {
+        field.hint = hint;
+    }
     crate::phone::gather(fields);
 }

@@ -123,6 +123,9 @@ pub struct Field {
     pub form: usize,
     #[serde(skip)]
     pub optional: bool,
+    /// Whether its form is a part of an order, where each address is taken to be the user's.
+    #[serde(skip)]
+    pub is_of_order: bool,
     #[serde(skip)]
     pub hint: Option<Hint>,
     /// Set if it takes only a part of a phone number.

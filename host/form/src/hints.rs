@@ -32,7 +32,11 @@ impl Hint {
     const COMPANY_NAME: Self = Self { owner: Owner::Company, key: "name" };
 
     pub(crate) fn is_contact_detail(self) -> bool {
-        self.is_identity() || matches!(self.key, "street" | "city" | "postal_code")
+        self.is_identity() || self.is_address_part()
+    }
+
+    pub(crate) fn is_address_part(self) -> bool {
+        matches!(self.key, "street" | "city" | "postal_code")
     }
 
     /// Whether it says who the user is.
@@ -110,6 +114,11 @@ pub(crate) fn has_shifting_aside(label: &str) -> bool {
     asides.any(|aside| shifts(&aside) || aside.len() > 1 && v::OF.lead(&aside).is_some())
 }
 
+/// Whether words that are not all understood make a detail somebody else's, or of another time.
+pub(crate) fn is_about_another(words: &[String]) -> bool {
+    names_other(words, true) || shifts(words)
+}
+
 /// Whether a key could be asked of anybody, as "Email" could and "Degree" could not.
 pub(crate) fn is_anybodys(key: &str) -> bool {
     of_key(key).is_some() || v::WHEREABOUTS.cover(&words(key), &[&v::FILLERS]).is_some()
@@ -120,15 +129,27 @@ pub(crate) fn of_key(key: &str) -> Option<Hint> {
     by_label(key).filter(|(_, basis)| *basis != Basis::Context).map(|(hint, _)| hint)
 }
 
+/// "Gift card" or "Bank transfer" may be the last heading before a field whose markup says that it is for billing or shipping.
+fn is_stray_heading(field: &Field, title: &[String]) -> bool {
+    let mut codes = [&field.name, &field.dom_id, &field.autocomplete].into_iter().map(|code| words_of_code(code));
+    field.is_of_order
+        && v::ORDER_EXTRAS.occur_in(title)
+        && !v::RECIPIENTS.occur_in(title)
+        && codes.any(|code| v::ORDER_ADDRESSES.occur_in(&code))
+}
+
 /// Whose details the sections above a field ask for. `None` is somebody else's.
 pub fn owner_of_section(field: &Field) -> Option<Owner> {
     for section in &field.sections {
-        let title = words(&section.title);
-        if !section.inside && title.len() > MAX_TITLE_WORDS {
+        let mut title = words(&section.title);
+        if field.is_of_order && !section.title.contains(|c: char| c.is_ascii_digit()) {
+            title.retain(|word| !v::NOBODY_IN_ORDER.contains(word));
+        }
+        if !section.inside && title.len() > MAX_TITLE_WORDS || is_stray_heading(field, &title) {
             continue;
         } else if names_other(&title, section.inside && !v::ORDER_ADDRESSES.occur_in(&title)) {
             return None;
-        } else if v::ONESELF.occur_in(&title) {
+        } else if v::ONESELF.occur_in(&title) || v::PRIVATE_PERSON.occur_in(&title) {
             break;
         } else if v::COMPANY.occur_in(&title) && (section.inside || title.len() <= 3) {
             return Some(Owner::Company);
@@ -136,7 +157,9 @@ pub fn owner_of_section(field: &Field) -> Option<Owner> {
     }
     // In a shop, `guest_email` is that of a customer with no account.
     let mut code = words_of_code(&field.name);
-    if code.iter().any(|word| word == "email") && !field.name.contains(|c: char| c.is_ascii_digit()) {
+    if (field.is_of_order || code.iter().any(|word| word == "email"))
+        && !field.name.contains(|c: char| c.is_ascii_digit())
+    {
         code.retain(|word| word != "guest");
     }
     (!names_other(&code, true)).then_some(Owner::Person)
@@ -204,6 +227,16 @@ pub(crate) fn by_end_of_code(field: &Field) -> Option<Hint> {
     Some(if hint.key == "street" && field.name.ends_with("[1]") { Hint { key: "street2", ..hint } } else { hint })
 }
 
+/// Whether a name or an id has the usual English word for a detail anywhere in it, as `txtshipzipbox` does.
+pub(crate) fn has_stem(field: &Field, key: &str) -> bool {
+    let Some((_, stems)) = v::STEMS.iter().find(|(own, _)| *own == key) else { return false };
+    [&field.name, &field.dom_id].into_iter().any(|code| {
+        let (reading, joined) = (Reading::of_code(code), words_of_code(code).concat());
+        let is_for_other = reading.has_other_detail() && key != "postal_code" || is_about_another(&words_of_code(code));
+        !is_for_other && stems.split('|').any(|stem| joined.contains(stem))
+    })
+}
+
 /// Weighs what a field's label, `autocomplete`, placeholder and name say.
 fn by_evidence(field: &Field, label: &str) -> Option<(Hint, Basis)> {
     let (declared, coded) = (by_autocomplete(field), by_end_of_code(field));
@@ -241,7 +274,9 @@ fn by_evidence(field: &Field, label: &str) -> Option<(Hint, Basis)> {
     if v::SIDE_FORMS.occur_in(&label_words) {
         return None;
     }
-    let hint = before_help(label).and_then(of_key).or_else(|| by_agreement(field, &reading, [coded, shown]))?;
+    let stemmed = reading.gist().filter(|hint| field.is_of_order && has_stem(field, hint.key));
+    let marked = [shown, coded.or(stemmed)];
+    let hint = before_help(label).and_then(of_key).or_else(|| by_agreement(field, &reading, marked))?;
     Some((hint, Basis::Context))
 }
 
@@ -283,7 +318,11 @@ fn by_agreement(field: &Field, label: &Reading, marked: [Option<Hint>; 2]) -> Op
         _ if !is_mentioned && label.unknown.len() > MAX_UNKNOWN_WORDS && marked.contains(&Some(hint)) => false,
         // "Product name" has the name `name` too.
         "name" if hint.owner == Owner::Person => {
-            code.concat().contains("fullname") && (is_mentioned || mentioned.is_empty()) && !label.has_other_detail()
+            let is_shown =
+                field.is_of_order && field.placeholder != field.label && of_key(&field.placeholder) == Some(hint);
+            (is_shown || code.concat().contains("fullname"))
+                && (is_mentioned || mentioned.is_empty())
+                && !label.has_other_detail()
         }
         "name" => (is_mentioned || mentioned.is_empty()) && !label.has_other_detail() && !label.is_only_number(),
         "first_name" | "last_name" => mentioned.iter().all(|key| [hint.key, "name"].contains(key)),

@@ -1,7 +1,7 @@
 //! What belongs in each field of a form, and whether the form is ready.
 //!
 //! - A [`Profile`] holds the user's values, and a [`Scan`] holds each [`Field`] of a tab.
-//! - [`matching`] pairs the two, by the hints that `hints.rs` and `assign.rs` find in the fields' labels.
+//! - [`matching`] pairs the two, by the hints that `hints.rs` finds in each field, and `assign.rs` weighs against the form.
 //! - [`companions`] are the other forms that are filled too, and a [`ClosedSection`] may have to be opened first.
 //! - A [`Goal`] is what one field must come to hold, and [`gate`] says whether the form may be submitted.
 //!
@@ -13,6 +13,7 @@ pub mod companions;
 pub mod controls;
 pub mod dates;
 mod field;
+mod gaps;
 pub mod gate;
 pub mod goal;
 mod hints;
@@ -23,7 +24,9 @@ pub mod normal;
 mod phone;
 mod profile;
 mod reading;
+mod rivals;
 mod scan;
+mod task;
 mod vocabulary;
 
 pub use closed::ClosedSection;

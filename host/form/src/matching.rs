@@ -215,3 +215,10 @@ pub fn ground_by_hints(scan: &Scan, form: usize, profile: &Profile) -> HashMap<S
     let hinted = scan.fields_of(form).filter(|field| field.kind != FieldKind::File);
     hinted.filter_map(|field| Some((field.id.clone(), by_hint(profile, field, field.hint?)?))).collect()
 }
+
+/// How many empty fields of a form the profile's hints would fill.
+pub fn count_fillable(scan: &Scan, form: usize, profile: &Profile) -> usize {
+    let is_open = |field: &&Field| field.is_empty() && !field.disabled && !field.read_only;
+    let matches = ground_by_hints(scan, form, profile);
+    scan.fields_of(form).filter(is_open).filter(|field| matches.contains_key(&field.id)).count()
+}

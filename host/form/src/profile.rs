@@ -239,6 +239,11 @@ impl Profile {
         read(text, true)
     }
 
+    /// Whether the call's own `values` name a field, and so mean one form.
+    pub fn names_fields_inline(&self) -> bool {
+        self.entries.iter().any(|entry| entry.line.is_none() && entry.owner.is_none())
+    }
+
     /// With `other` behind it.
     #[must_use]
     pub fn over(mut self, other: Self) -> Self {

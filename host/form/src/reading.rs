@@ -159,6 +159,10 @@ impl Reading {
 
     /// What its last words ask for. A name in code starts with its framework's prefixes, as in `ctl00_addr_lastName`.
     pub fn ending(&self) -> Option<Hint> {
+        // `zipAndCity` asks for both.
+        if self.has(Term::Detail("city")) && self.has(Term::Detail("postal_code")) {
+            return None;
+        }
         let is_noise = |term: &Term| matches!(term, Term::Filler | Term::Joiner | Term::Unknown);
         let end = self.terms.iter().rposition(|term| !is_noise(term))?;
         // In `emailConsent` and `phoneType` the detail is not what is asked for.

@@ -4,9 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
+use crate::hints::Hint;
 use crate::normal::words;
 use crate::vocabulary::TERMS;
 use crate::{ClosedSection, Field, FieldKind, FormControl, Requirement};
+
+/// A form with fewer contact details may be a newsletter's, in words that are not known.
+const MIN_DETAILS: usize = 3;
 
 /// A form element, or the fields of a document or a landmark that are in none.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -15,6 +19,8 @@ pub struct Group {
     pub id: u64,
     /// The group around it, in its own frame or the one above.
     pub parent: Option<u64>,
+    /// A form element's id, name, classes and the path of its action.
+    pub code: String,
     /// Whether a script checks it, and not the browser or a server.
     pub scripted: bool,
     /// What the browser would say of its controls that are no visible field.
@@ -97,6 +103,9 @@ impl Scan {
             let has_fields = self.fields.iter().any(|field| field.group == group.id);
             match self.forms.iter_mut().find(|form| form.id == root(group.id)) {
                 Some(form) => {
+                    if has_fields {
+                        form.code = format!("{} {}", form.code, group.code);
+                    }
                     form.scripted |= group.scripted && has_fields;
                     form.unseen.extend(group.unseen);
                     form.errors.extend(group.errors);
@@ -111,8 +120,14 @@ impl Scan {
             for section in self.closed.iter_mut().filter(|section| root(section.group) == form.id) {
                 section.form = number;
             }
+        }
+        for number in 1..=self.forms.len() {
+            let is_of_order = self.is_of_order(number);
             let mut fields: Vec<_> = self.fields.iter_mut().filter(|field| field.form == number).collect();
-            mark_needs(&mut fields, form);
+            for field in &mut fields {
+                field.is_of_order = is_of_order;
+            }
+            mark_needs(&mut fields, &self.forms[number - 1]);
             crate::assign::assign(&mut fields);
         }
     }
@@ -126,10 +141,14 @@ impl Scan {
     }
 
     /// The form with the most fields that are `named`, or else the largest in the page's content. A search is none.
+    /// In a form that is no sign-in or newsletter, a contact detail counts for more than a box for a quantity or a coupon.
     pub fn main_form(&self, named: impl Fn(&Field) -> bool) -> Option<usize> {
         let score = |form: usize| {
             let count = |test: &dyn Fn(&Field) -> bool| self.fields_of(form).filter(|field| test(field)).count();
-            (count(&named), count(&|field| !field.aside), count(&|field| !field.search))
+            let details = count(&|field| !field.aside && field.hint.is_some_and(Hint::is_contact_detail));
+            let counts_details = details >= MIN_DETAILS && (self.asks_for_address(form) || !self.is_side_form(form));
+            let size = count(&|field| !field.aside) + if counts_details { details } else { 0 };
+            (count(&named), size, count(&|field| !field.search))
         };
         (1..=self.forms.len()).rev().max_by_key(|&form| score(form)).filter(|&form| score(form) != (0, 0, 0))
     }

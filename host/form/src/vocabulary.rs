@@ -117,6 +117,18 @@ const LOOSE_DETAILS: &[KeyLabels] = &[
     ("postal_code", "", "cp|tk"),
 ];
 
+/// The details that an address may lack, each with what stands for it inside a longer name in code.
+pub const STEMS: [(&str, &str); 8] = [
+    ("email", "email"),
+    ("phone", "phone|mobile"),
+    ("postal_code", "zip|postcode|postalcode"),
+    ("city", "city|town"),
+    ("street", "street|address1|addr1|line1"),
+    ("first_name", "firstname|givenname"),
+    ("last_name", "lastname|surname|familyname"),
+    ("name", "fullname"),
+];
+
 pub type KeyTable = Vec<(&'static str, &'static str, Phrases)>;
 
 fn table(entries: &[KeyLabels]) -> KeyTable {
@@ -150,7 +162,7 @@ phrases! {
     OTHER_DETAILS = "floor|building|door|entrance|stairs|block|house|landmark|district|neighborhood|neighbourhood|colonia|bairro|barrio
         additional|addition|supplement|complement|extra|continued|note|notes|comment|comments|instructions|message|search|find
         finder|lookup|locator|buscar|suche|suchen|recherche|rechercher|ricerca|zoek|alias|nickname|title|code|prefix|extension|ext
-        area|tax|card|coupon|username|login|password|type|2|3|4|store|shop|pickup|ip|url";
+        area|tax|card|coupon|username|login|password|type|2|3|4|store|shop|pickup|ip|url|care of|c o";
     /// A box for the start of a phone number.
     DIALLING_CODE = "country code|country prefix|country calling code|dialling code|dialing code|dial code|ländervorwahl|landesvorwahl
         indicatif pays|código de país|prefisso internazionale|landcode|landskod|ddi";
@@ -184,6 +196,29 @@ phrases! {
         fakturaadresse|leveringsadresse|laskutusosoite|toimitusosoite|fakturační|doručovací|dodací|fakturačná|dodacia|számlázási
         szállítási|facturare|livrare|fatura|teslimat|dostavu|dostave|pengiriman|χρέωσης|αποστολής|παράδοσης|доставки|доставка|التوصيل
         الشحن";
+    /// Other signs that a form is a part of an order.
+    CHECKOUT = "checkout|order|ordering|cart|basket|pickup|pick up|click and collect|guest customer|shipment|consignment|kasse|bestellung|bestellen|warenkorb
+        versand|lieferung|zahlung|commande|panier|paiement|pedido|compra|carrito|pago|encomenda|pagamento|ordine|carrello|bestelling
+        afrekenen|bezorging|zamówienie|zamówienia|dostawa|kassa|kassan|leverans|levering|tilaus|toimitus|objednávka|objednávky|doprava
+        rendelés|megrendelés|szállítás|comanda|comenzii|sipariş|narudžba|porudžbina|dostava|pesanan|παραγγελία|παραγγελίας|заказ|заказа
+        замовлення|поръчка|поръчката|تسليم|الدفع|お届け先|配送先|收货地址";
+    /// In an order's titles these name nobody else, as in "Guest checkout" and "Additional information".
+    NOBODY_IN_ORDER = "guest|additional|other";
+    /// A title such as "Private person / Company" offers a choice, and does not make its fields a company's.
+    PRIVATE_PERSON = "private person|private customer|individual|privatperson|privatkunde|particulier|particular|privato";
+    /// What an order offers beside its addresses.
+    ORDER_EXTRAS = "gift message|gift card|gift cards|gift certificate|gift voucher|gift wrap|gift wrapping|gift options|gift receipt
+        free gift|bank|previous|seller|partner|reference|experience";
+    GIFTS = "gift|geschenk|cadeau|regalo|presente|prezent|dárek|ajándék|подарок|подарунок|δώρο|hediye";
+    /// Signs that an order is for a parcel, and no transfer of money.
+    DELIVERY = "shipping|delivery|checkout|lieferung|lieferadresse|versand|livraison|envío|entrega|spedizione|consegna|bezorging|dostawa
+        dostawy|leverans|levering|toimitus|doprava|szállítás|szállítási|livrare|teslimat|dostava|pengiriman|αποστολής|доставка|доставки";
+    /// Whom a parcel is for.
+    RECIPIENTS = "recipient|recipients|receiver|consignee|empfänger|empfängers|destinataire|destinatario|ontvanger|odbiorca|odbiorcy
+        mottagare|modtager|mottaker|vastaanottaja|vastaanottajan|příjemce|príjemca|címzett|destinatar|alıcı|primalac|primatelj|penerima
+        παραλήπτης|παραλήπτη|получатель|получателя|отримувач|отримувача|одержувач|одержувача|المستلم|收货人|收件人";
+    /// A box that searches for an address.
+    LOOKUPS = "lookup|search|finder|autocomplete|suggest|start typing";
     COMPANY = "company|organisation|organization|employer|firm|firma|firmenname|unternehmen|unternehmens|arbeitgeber|entreprise
         société|raison sociale|empresa|compañía|organización|azienda|ragione sociale|bedrijf|bedrijfsnaam|organisatie|firmy
         företag|företagsnamn|virksomhed|business name|business details|business information|firmendaten|unternehmensdaten

@@ -95,6 +95,54 @@ fn a_doubtful_field_needs_a_clear_form_and_markup_that_agrees() {
 }
 
 #[test]
+fn an_order_takes_less_evidence_than_another_form() {
+    const ADDRESS: &str = "1 Elm Row|Ulm";
+    for (rest, in_order, elsewhere) in [
+        ("Xyz #txtzipbox", "89073", ""),
+        ("Phone xyz", "202 555 0123", ""),
+        ("Phone|Mobile|Work phone", "202 555 0123|202 555 0123|", "202 555 0123||"),
+        ("Name|Street|City", "Ada Byron|1 Elm Row|Ulm", "Ada Byron||"),
+        ("Name #guest_name", "Ada Byron", ""),
+        ("Name on card #fullName|Manager's phone #phone", "|", "|"),
+        ("First name|Last name|First name|Last name", "Ada|Byron||", "Ada|Byron||"),
+        ("Name|Pupil 2 > Street|Pupil 2 > City", "Ada Byron||", "Ada Byron||"),
+        ("About you > Email|Your dentist > Phone #phone", "a@b.test|", "a@b.test|"),
+    ] {
+        assert_eq!(
+            filled(ME, &format!("Basket > Note|Street|City|{rest}")),
+            format!("|{ADDRESS}|{in_order}"),
+            "{rest}"
+        );
+        assert_eq!(filled(ME, &format!("Street|City|{rest}")), format!("{ADDRESS}|{elsewhere}"), "{rest}");
+    }
+}
+
+#[test]
+fn the_recipient_is_the_user_only_of_a_delivery_that_names_nobody_else() {
+    for (form, values) in [
+        ("Recipient|Street|City", "Ada Byron|1 Elm Row|Ulm"),
+        ("Recipient > Name|Recipient > Street|Delivery > Note", "Ada Byron|1 Elm Row|"),
+        ("Name|Street|Recipient > Name", "Ada Byron|1 Elm Row|"),
+        ("Recipient > Name|Recipient > Street|Delivery > Gift note", "||"),
+        ("Recipient > Name|Recipient > Street|Payment > Amount", "||"),
+        ("Gift card > City #billing_city|Gift card > Name", "Ulm|"),
+    ] {
+        assert_eq!(filled(ME, form), values, "{form}");
+    }
+}
+
+#[test]
+fn contact_details_count_for_more_in_the_choice_of_a_form() {
+    for (forms, main) in [
+        (["Size|Colour|Amount|Coupon|Note", "Name|Email|Phone"], 2),
+        (["Size|Colour|Amount", "Name|Email"], 1),
+        (["Size|Colour|Amount|Note", "Newsletter > Name|Newsletter > Email|Newsletter > Postcode"], 1),
+    ] {
+        assert_eq!(scan(&forms).main_form(|_| false), Some(main), "{forms:?}");
+    }
+}
+
+#[test]
 fn a_whole_name_is_split_only_where_that_is_no_guess() {
     for (name, parts) in [
         ("Ada Byron", "Ada|Byron"),
@@ -152,6 +200,9 @@ fn only_the_forms_of_the_same_order_are_companions() {
     let page = scan(&forms);
     assert_eq!(companions::of(&page, 4, &Profile::parse(ME).unwrap()), [2, 3]);
     assert!(companions::of(&page, 4, &Profile::parse_inline(r#"{"Notes": "x"}"#).unwrap()).is_empty());
+    let pickup =
+        ["Name|Street #ship_street|ZIP", "Pickup > Name|Pickup > Phone", "Email #checkout_offers", "Name|Question"];
+    assert_eq!(companions::of(&scan(&pickup), 1, &Profile::parse(ME).unwrap()), [2]);
     assert!(companions::of(&scan(&["Email", "Name|Message"]), 2, &Profile::parse(ME).unwrap()).is_empty());
 }
 

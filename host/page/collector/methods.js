@@ -56,7 +56,7 @@ export { afterAction, beginAction } from "./feedback/action.js";
 export { takeNotices } from "./feedback/notices.js";
 export { pageAfter, pageBefore } from "./feedback/page-state.js";
 export { readBlocks, textBesideField } from "./feedback/typed.js";
-export { focusPlainField, leaveField, scanForm } from "./forms/scan.js";
+export { focusPlainField, isFieldCovered, leaveField, scanForm } from "./forms/scan.js";
 export { holdsBotCheck, showsBotCheck } from "./read/captcha.js";
 export { alternatives, checkHandle, findMatches, showsText } from "./read/find.js";
 export { pdfViewerHost, pdfViewerText, showsPdf, storedPdf } from "./read/pdf.js";

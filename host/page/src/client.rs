@@ -75,6 +75,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     focus_plain_field(field: Handle) -> bool;
     geometry() -> capture::Geometry;
     has_link(url: &str) -> bool;
+    is_field_covered(field: Handle) -> bool;
     highlight(element: Option<u64>);
     hold_link();
     holds_bot_check(frame: u64) -> bool;

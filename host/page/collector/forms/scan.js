@@ -197,6 +197,18 @@ function formButtons(elements, groups) {
 }
 
 /**
+ * The names by which a page's code knows a form.
+ * @param {HTMLFormElement} form
+ */
+function codeOf(form) {
+  const [id, name, classes, action] = ["id", "name", "class", "action"].map(
+    (attribute) => Element.prototype.getAttribute.call(form, attribute) ?? "",
+  );
+  const path = action.replace(/^(\w+:)?\/\/[^/]*|[?#].*/g, "");
+  return [id, name, classes, path].map((text) => text.slice(-200)).join(" ");
+}
+
+/**
  * @param {Element} element
  * @param {Set<Element>} errors Those that belong to no field.
  * @param {Set<Element>} used
@@ -213,6 +225,7 @@ function formGroup(element, errors, used) {
   return {
     id: idOf(element),
     parent: form ? idOf(document.documentElement) : null,
+    code: form ? codeOf(form) : "",
     scripted: !form || has("novalidate") || !(has("action") || has("method")),
     unseen: refused
       .slice(0, 5)
@@ -276,6 +289,17 @@ export function scanForm() {
 }
 
 /**
+ * What a press on a field would reach. The field is scrolled to the middle if it cannot be reached where it is.
+ * @param {Element} element
+ */
+function hitInView(element) {
+  const hit = hitTest(element, pressTargets(element, true));
+  if ("point" in hit) return hit;
+  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  return hitTest(element, pressTargets(element, true));
+}
+
+/**
  * Brings a text box into view and readies it for keys, without waiting for a frame. Returns false if it needs more care.
  * @param {Handle} handle
  */
@@ -283,9 +307,15 @@ export function focusPlainField(handle) {
   const element = fromHandle(handle);
   if (!element || isDisabled(element) || isReadOnly(element) || holdsFilledSecret(element)) return false;
   if (!isUsable(element, "text")) return false;
-  const isHit = () => "point" in hitTest(element, pressTargets(element, true));
-  if (!isHit()) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-  return isHit() && focusField(handle.id, "all");
+  return "point" in hitInView(element) && focusField(handle.id, "all");
+}
+
+/** @param {Handle} handle */
+export function isFieldCovered(handle) {
+  const element = fromHandle(handle);
+  if (!element) return false;
+  const hit = hitInView(element);
+  return "blocked" in hit && typeof hit.blocked === "object" && "covered" in hit.blocked;
 }
 
 /** Takes the focus off its field, so that the page validates the field. */

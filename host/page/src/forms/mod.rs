@@ -108,6 +108,12 @@ impl Turn<'_> {
         Ok(done)
     }
 
+    /// Whether something in its own frame lies over a field just now. It scrolls, and does not wait.
+    pub async fn is_covered(&mut self, reference: u32) -> Result<bool> {
+        let Some(line) = self.page.line_of(reference) else { return Ok(false) };
+        Ok(self.ask_about(&line.frame, collector::is_field_covered(line.handle())).await? == Some(true))
+    }
+
     /// Whether the field with this id has let go of its text in this turn, as one does that makes tags.
     pub fn has_passed_on(&self, field: u64) -> bool {
         self.passed_on.contains(&field)

@@ -1,5 +1,6 @@
 //! The JSON with which the form tools answer.
 
+use pillion_form::matching::count_fillable;
 use pillion_form::{Field, FieldKind, Problem, Profile, Requirement, Shortfall, Standing};
 use pillion_model::{brief, shorten};
 use pillion_page::Policy;
@@ -15,6 +16,7 @@ const MAX_SCANNED_OPTIONS: usize = 30;
 const MAX_ESCALATED_OPTIONS: usize = 300;
 const MAX_BLOCKERS: usize = 30;
 const MAX_CONTROLS: usize = 20;
+const MAX_OTHER_FORMS: usize = 10;
 const MAX_VALUE_CHARS: usize = 200;
 
 #[derive(Default)]
@@ -220,6 +222,23 @@ impl FormAnswer {
         self.add("closed_sections", named.map(|section| shown(section, &look.url, policy)));
     }
 
+    /// The forms that were left alone, though the profile has values for them.
+    pub(super) fn add_other_forms(&mut self, look: &FormView, profile: &Profile, policy: &CallPolicy) {
+        let scan = &look.scan;
+        let describe = |form: usize| {
+            let count = count_fillable(scan, form, profile);
+            let first = scan.fields_of(form).find(|field| field.hint.is_some() && count > 0)?;
+            let title = first.sections.first().map_or(&first.label, |section| &section.title);
+            let mut json = json!({ "form": form, "label": shorten(title, 60), "fillable": count });
+            if let Some(button) = scan.controls_of(form).find(|control| !control.node.name.is_empty()) {
+                json["button"] = shorten(&button.node.name, 30).into();
+            }
+            Some(shown(json, &first.url, policy))
+        };
+        let others = (1..=scan.forms.len()).filter(|form| Some(*form) != look.form && !look.companions.contains(form));
+        self.add("other_forms", others.filter_map(describe).take(MAX_OTHER_FORMS));
+    }
+
     fn about(look: &FormView) -> Self {
         let mut answer = Self::default();
         if look.scan.forms.len() > 1 {
@@ -310,6 +329,7 @@ impl FormAnswer {
         self.fault = self.fault.take().or(submission.fault());
         self.wants_view = submission.wants_view();
         if submission.submitted() != Some(false) {
+            self.json.shift_remove("other_forms");
             self.json.shift_remove("controls");
             self.json.shift_remove("more_controls");
         }
@@ -319,6 +339,7 @@ impl FormAnswer {
     }
 
     pub(super) fn add_next_page(&mut self, look: &FormView, policy: &CallPolicy) {
+        self.json.shift_remove("other_forms");
         self.add("next_fields", look.fields().map(|field| scanned(field, look, policy)));
         self.wants_view = look.form.is_none();
         self.set_controls(look, false, policy);

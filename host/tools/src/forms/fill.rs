@@ -16,8 +16,10 @@ use super::memory::FieldGoal;
 use super::progress::{EntryMethod, FieldProgress, FillStep};
 use super::{FormMemory, FormView};
 
-/// After so many fields in a row that lie under something, all others are taken to.
-const MAX_COVERED: usize = 2;
+/// After so many fields in a row that lie under something, no other field waits for its cover to go.
+const COVERED_BEFORE_HURRY: usize = 2;
+/// After so many, all others are taken to be covered. A frame cannot tell what lies over the frame itself.
+const MAX_COVERED: usize = 4;
 /// A page may make its openers anew each time that one is clicked.
 const MAX_OPENED: usize = 20;
 
@@ -213,6 +215,9 @@ impl Filling {
             return Ok(false);
         }
         self.place = Some(place);
+        if self.covered >= COVERED_BEFORE_HURRY && self.pass_over_covered(&due, turn).await? {
+            return Ok(true);
+        }
         let run = due.iter().map_while(|(field, _, step)| {
             if let FillStep::Insert(text) = step { Some((field.reference, text.clone())) } else { None }
         });
@@ -251,6 +256,23 @@ impl Filling {
         }
         self.note_failure(field, step, outcome.err(), policy);
         Ok(true)
+    }
+
+    /// Gives up the next fields for as long as they are covered too. Returns whether there was any.
+    async fn pass_over_covered(&mut self, due: &[(&Field, Want, FillStep)], turn: &mut Turn<'_>) -> Result<bool> {
+        let mut has_passed = false;
+        for (field, ..) in due {
+            if !turn.has_time() || !turn.is_covered(field.reference).await? {
+                break;
+            }
+            let progress = self.progress(field);
+            progress.problem =
+                Some(Shortfall::NotActionable.because("Something lies over it, as over an earlier field."));
+            // A list whose options were only to be looked at is not due again.
+            progress.taken += 1;
+            has_passed = true;
+        }
+        Ok(has_passed)
     }
 
     /// Opens the next closed section that has something to fill. Returns false if there is none.

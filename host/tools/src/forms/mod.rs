@@ -168,6 +168,9 @@ impl FormAction {
         look.survey.unused.retain(|key| !self.filling.is_folded_away(key, &look.scan));
         let outcomes = self.filling.outcomes(&look);
         let mut answer = FormAnswer::of_fill(&look, &outcomes, policy);
+        if self.form.is_none() && !self.profile.names_fields_inline() {
+            answer.add_other_forms(&look, &self.profile, policy);
+        }
         if allow_submit {
             Box::pin(submit::submit(&look, &outcomes, &mut answer, turn, policy)).await?;
         }
