@@ -82,17 +82,14 @@ onEveryRoute("checkouts", (scenario) => {
     assert.equal((await page.ask(HELD)).news, person.email);
   });
 
-  scenario(
-    "a cover over some fields does not keep the others empty",
-    async ({ open, agent }) => {
-      const page = await open(`<form><div style="position: relative">
+  scenario("a cover over some fields does not keep the others empty", async ({ open, agent }) => {
+    const page = await open(`<form><div style="position: relative">
         ${box("Name", "name")}${box("Email", "email")}${box("Phone", "phone")}${box("Street", "street")}${box("Postcode", "zip")}
         <div style="position: absolute; inset: 0; background: #eee">Offer</div></div>${box("City", "city")}</form>`);
-      const { field_outcomes: outcomes } = await agent.form("fill", { values: { person } });
-      assert.deepEqual(await page.ask(HELD), { city: "Leeds" });
-      assert.equal(outcomes.filter(({ reason }) => reason === "not_actionable").length, 5);
-    },
-  );
+    const { field_outcomes: outcomes } = await agent.form("fill", { values: { person } });
+    assert.deepEqual(await page.ask(HELD), { city: "Leeds" });
+    assert.equal(outcomes.filter(({ reason }) => reason === "not_actionable").length, 5);
+  });
 
   scenario("a required field in a section that has closed again keeps the gate shut", async ({ open, site, agent }) => {
     const server = inbox(site);

@@ -2,10 +2,14 @@
 //! two addresses, and each `form` element may ask anew.
 
 use crate::assign::{Found, NEAR, is_under_unknown_title};
+use crate::dates::{DatePart, part_of};
 use crate::hints::{Basis, Hint, by_autocomplete, by_end_of_code};
 use crate::normal::{words, words_of_code};
 use crate::task::says;
 use crate::{Field, vocabulary as v};
+
+/// An order may have an address for billing, for shipping and for a pick-up. A form with more is a list of other people.
+const MAX_ADDRESSES: usize = 3;
 
 /// A field that has a hint so far.
 struct Claim<'a> {
@@ -17,6 +21,7 @@ struct Claim<'a> {
     /// Whether it says "billing", "shipping" or the like.
     names_address: bool,
     declares: bool,
+    part: Option<DatePart>,
     /// The lowest is the likeliest.
     rank: (Basis, bool, bool, usize),
 }
@@ -36,6 +41,7 @@ impl<'a> Claim<'a> {
             confirms: says(field, &v::REPEATS),
             names_address: says(field, &v::ORDER_ADDRESSES),
             declares,
+            part: part_of(field),
             rank: (basis, is_search, is_doubtful, at),
         }
     }
@@ -54,7 +60,13 @@ impl<'a> Claim<'a> {
     fn is_of_second_address(&self, other: &Self, all: &[Self]) -> bool {
         let (first, second) = if self.at < other.at { (self, other) } else { (other, self) };
         let is_clear = self.basis < Basis::Context && self.hint.is_contact_detail();
-        if !self.field.is_of_order || !is_clear || !self.shares_title(other) && is_under_unknown_title(second.field) {
+        if !self.field.is_of_order
+            || !is_clear
+            || all.iter().filter(|one| one.hint == self.hint).count() > MAX_ADDRESSES
+        {
+            return false;
+        }
+        if !self.shares_title(other) && is_under_unknown_title(second.field) {
             return false;
         }
         let is_asked_twice = |one: &Self| all.iter().any(|two| two.hint == one.hint && two.at > one.at + 1);
@@ -80,8 +92,7 @@ impl<'a> Claim<'a> {
         if other.hint != self.hint || other.rank >= self.rank {
             return false;
         }
-        let [part, others_part] = [self, other].map(|claim| crate::dates::part_of(claim.field));
-        let is_same_part = part == others_part || part.zip(others_part).is_none();
+        let is_same_part = self.part == other.part || self.part.zip(other.part).is_none();
         let confirms = (self.confirms || other.confirms) && self.hint.key != "street";
         if !is_same_part || confirms || self.is_second_phone(other) {
             return false;
@@ -89,7 +100,7 @@ impl<'a> Claim<'a> {
         let is_one_block =
             self.is_near(other) && self.shares_title(other) && !matches!(self.hint.key, "email" | "phone");
         let asks_anew = self.names_address || other.names_address || self.field.group != other.field.group;
-        let is_declared_anew = self.declares && !self.is_near(other) && part.is_none();
+        let is_declared_anew = self.declares && !self.is_near(other) && self.part.is_none();
         (is_one_block || !asks_anew && !is_declared_anew) && !self.is_of_second_address(other, all)
     }
 }

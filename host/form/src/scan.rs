@@ -122,7 +122,7 @@ impl Scan {
             }
         }
         for number in 1..=self.forms.len() {
-            let is_of_order = self.is_of_order(number);
+            let is_of_order = self.stands_in_order(number);
             let mut fields: Vec<_> = self.fields.iter_mut().filter(|field| field.form == number).collect();
             for field in &mut fields {
                 field.is_of_order = is_of_order;

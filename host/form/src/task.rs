@@ -31,9 +31,14 @@ impl Scan {
     }
 
     /// Whether the form says so, or a heading above it does. A page's heading stands above its newsletter too.
-    pub(crate) fn is_of_order(&self, form: usize) -> bool {
+    pub(crate) fn stands_in_order(&self, form: usize) -> bool {
         let mut titles = self.fields_of(form).flat_map(|field| &field.sections);
         self.says_order(form) || titles.any(|section| speaks_of_order(&words(&section.title)))
+    }
+
+    /// What [`Self::stands_in_order`] has found, without reading the form again.
+    pub(crate) fn is_of_order(&self, form: usize) -> bool {
+        self.fields_of(form).any(|field| field.is_of_order)
     }
 
     /// Whether it stands in a footer, a sidebar, a search or the like.

@@ -102,6 +102,7 @@ fn an_order_takes_less_evidence_than_another_form() {
         ("Phone xyz", "202 555 0123", ""),
         ("Phone|Mobile|Work phone", "202 555 0123|202 555 0123|", "202 555 0123||"),
         ("Name|Street|City", "Ada Byron|1 Elm Row|Ulm", "Ada Byron||"),
+        ("Street|City|Street|City|Street|City", "|||||", "|||||"),
         ("Name #guest_name", "Ada Byron", ""),
         ("Name on card #fullName|Manager's phone #phone", "|", "|"),
         ("First name|Last name|First name|Last name", "Ada|Byron||", "Ada|Byron||"),
