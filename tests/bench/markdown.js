@@ -4,13 +4,11 @@
 //
 // FOLDER holds NAME.html and NAME.json, with `type` and `main_content`. A third is unseen, by a hash of the file's name.
 // `--pages` also prints each page's score: keep it to the tuning part.
-import { createHash } from "node:crypto";
-import fs from "node:fs";
-import path from "node:path";
 import { parseArgs } from "node:util";
 
 import { contentOf } from "../support/agent.js";
 import { startRoute } from "../support/routes.js";
+import { savedPages } from "./saved-pages.js";
 
 const { values, positionals } = parseArgs({ options: { pages: { type: "boolean" } }, allowPositionals: true });
 const [folder, part = "tuning"] = positionals;
@@ -19,12 +17,6 @@ if (!folder || !["tuning", "unseen", "all"].includes(part)) {
   process.exit(2);
 }
 
-const HEADERS = {
-  "content-type": "text/html; charset=utf-8",
-  "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'",
-};
-
-const partOf = (name) => (createHash("sha256").update(name).digest()[0] % 3 === 0 ? "unseen" : "tuning");
 const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
 /** Without the addresses of links and pictures, and with `a\_b` as one word again. */
 const withoutAddresses = (markdown) => markdown.replace(/\]\((?:\\.|[^)\\])*\)/g, "]").replace(/\\(?=_)/g, "");
@@ -59,14 +51,10 @@ async function readMarkdown(agent) {
 const { agent, site, world } = await startRoute("slot", { env: { PILLION_ACTION_TIMEOUT_MS: "20000" } });
 const results = [];
 try {
-  for (const name of fs.readdirSync(folder).sort()) {
-    if (!name.endsWith(".html") || (part !== "all" && partOf(name) !== part)) continue;
-    const file = path.join(folder, name);
-    const { type, main_content: truth } = JSON.parse(fs.readFileSync(file.replace(/html$/, "json"), "utf8"));
-    const html = fs.readFileSync(file, "utf8").replace(/<meta[^>]*http-equiv=.?refresh[^>]*>/gi, "");
+  for (const { name, type, truth, serve } of savedPages(folder, part)) {
     let markdown = "";
     try {
-      await agent.open(site.route((_, response) => response.writeHead(200, HEADERS).end(html)));
+      await agent.open(site.route(serve));
       markdown = await readMarkdown(agent);
     } catch (error) {
       console.error(`${name} scores 0: ${error.message.slice(0, 300)}`);

@@ -59,6 +59,18 @@ onEveryRoute("the main text as Markdown", (scenario) => {
     assert.equal(text.match(/^Limit of warehouse \d+ 7$/gm).length, 60);
   });
 
+  scenario("a page that comes whole keeps its icons, and its photos unless they are many", async ({ agent, open }) => {
+    const photo = (n) =>
+      `<img alt="Stool ${n} from above" src="/s.png" style="display: ${n % 2 ? "block" : "inline"}">`;
+    const card = (n) => `<div>${photo(n)}<p>Stool ${n}</p><div><img alt="Sold" src="/sold.png"></div></div>`;
+    await open(times(5, card));
+    assert.equal((await markdownOf(agent)).text.match(/from above/g).length, 5);
+    await open(times(6, card));
+    const { reply, text } = await markdownOf(agent);
+    assert.deepEqual([text.includes("from above"), text.match(/!\[Sold/g).length], [false, 6]);
+    assert.match(reply, /6 pictures, which are left out/);
+  });
+
   scenario("an open dialog is the main text, unless it only asks about cookies", async ({ agent, open }) => {
     const page = await open(`${ARTICLE}<dialog id="box"><p>Order 12 is late.</p></dialog>`);
     await page.ask("box.showModal()");

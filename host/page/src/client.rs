@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use pillion_form::Date;
 use pillion_model::{Code, ControlContext, Handle, Node, PageAfter, Query, Result};
+use pillion_text::{Extent, PageText};
 use pillion_wire::{HeldLink, PdfCopy, json};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
@@ -15,7 +16,7 @@ use crate::actions::{choose, keyboard, pointer, reach, scroll, secret, toggle, t
 use crate::engine::Rect;
 use crate::forms::{calendar, scan};
 use crate::read::frames::{TextSearch, WithFrames};
-use crate::read::{ReadScope, Snapshot, capture, extract, main_text, markdown, resolve};
+use crate::read::{ReadScope, Snapshot, capture, extract, markdown, resolve};
 use crate::settle::{AfterAction, Quiet};
 use crate::writes::receipt::Notices;
 use crate::{Engine, Frame, FrameId, Point, Script, Turn};
@@ -59,7 +60,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     check_drop();
     check_handle(element: Handle, role: &str) -> resolve::Recalled;
     check_press(element: Handle, is_field: bool, point: Point) -> Box<ControlContext>;
-    chosen_article(extent: main_text::Extent, kept: &[bool]) -> markdown::Article;
+    chosen_article(extent: Extent, kept: &[bool]) -> markdown::Article;
     clear_marks();
     confine_wheel();
     context_of_element(element: u64) -> ControlContext;
@@ -95,7 +96,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     origin() -> String;
     page_after(action: &Value) -> PageAfter;
     page_before() -> Value;
-    page_blocks() -> main_text::PageText;
+    page_blocks() -> PageText;
     pdf_viewer_host() -> u64;
     pdf_viewer_text(max_chars: usize, patience_ms: u32) -> String;
     pin_width();

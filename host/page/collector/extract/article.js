@@ -198,6 +198,6 @@ export function chosenArticle(extent, kept) {
   if (!page) return null;
   const root = extent === "dialog" ? page.dialog : page.root;
   const omitted = omissionsIn(root, isAroundArticle);
-  const leftOut = extent === "dialog" || isTooLarge(page) ? undefined : keepOnly(page, kept, extent === "whole");
-  return { html: htmlOf(root, contentReader(), leftOut), ...omitted };
+  const chosen = extent === "dialog" || isTooLarge(page) ? undefined : keepOnly(page, kept, extent === "whole");
+  return { html: htmlOf(root, contentReader(), chosen?.leftOut), ...omitted, photos: chosen?.photos ?? 0 };
 }

@@ -1,4 +1,4 @@
-// A page's text as a flat list of blocks, from which `read/main_text.rs` chooses the main ones.
+// A page's text as a flat list of blocks, from which the crate `text` chooses the main ones.
 
 import { isBesideContent, roleOf } from "../dom/roles.js";
 import { setOf, squash } from "../dom/text.js";
@@ -26,6 +26,8 @@ import { hasCells, isTable } from "./tables.js";
 const INPUT_ROLES = setOf("button combobox listbox textbox searchbox checkbox radio tab menuitem spinbutton");
 /** The start of a block is enough to judge it by. */
 const SAMPLE_LENGTH = 200;
+/** With more photos than this, their descriptions and addresses crowd out the text of a page. */
+const MAX_PHOTOS = 5;
 
 /**
  * Whether an element stands around the article. The page's title, and an aside between paragraphs, are part of it.
@@ -131,7 +133,18 @@ export function divideIntoBlocks(root) {
 /** @typedef {ReturnType<typeof divideIntoBlocks>} DividedPage */
 
 /**
- * Empties what is not kept, and gives the containers that are left out whole.
+ * How many pictures it has that are described in several words, as an icon is not.
+ * @param {Content | string} part
+ * @returns {number}
+ */
+function photosIn(part) {
+  if (typeof part === "string") return 0;
+  if (part.element instanceof HTMLImageElement) return Number(squash(part.element.alt).split(" ").length >= 3);
+  return part.children.reduce((count, child) => count + photosIn(child), 0);
+}
+
+/**
+ * Empties what is not kept. Gives the containers that are left out whole, and the count of photos that were too many.
  * @param {DividedPage} page
  * @param {boolean[]} kept For each block.
  * @param {boolean} keepsPictures Whether what has no text stays, in the page's main part.
@@ -144,6 +157,8 @@ export function keepOnly({ containers, sources }, kept, keepsPictures) {
   const places = [];
   /** @type {Set<Content>} */
   const leftOut = new Set();
+  /** @type {{ content: Content, from: number, to: number, count: number }[]} */
+  const photoRuns = [];
   for (const [at, { parent, start, end, role, beside }] of containers.entries()) {
     const outer = parent === null ? { isInMain: !hasMain, isBeside: false } : places[parent];
     places.push({ isInMain: outer.isInMain || role === "main", isBeside: outer.isBeside || beside });
@@ -156,7 +171,17 @@ export function keepOnly({ containers, sources }, kept, keepsPictures) {
     }
     for (const { from, to, block } of runs) {
       if (!(block === undefined ? hasPictures : kept[block])) content.children.fill(" ", from, to);
+      else if (block === undefined) {
+        const count = photosIn({ ...content, children: content.children.slice(from, to) });
+        if (count) photoRuns.push({ content, from, to, count });
+      }
     }
   }
-  return leftOut;
+  const photos = photoRuns.reduce((sum, { count }) => sum + count, 0);
+  if (photos <= MAX_PHOTOS) return { leftOut, photos: 0 };
+  for (const { content, from, to } of photoRuns) {
+    content.children.fill(" ", from, to);
+    if (content.element instanceof HTMLImageElement) leftOut.add(content);
+  }
+  return { leftOut, photos };
 }

@@ -1,9 +1,9 @@
 //! A page's main text, or all the text of one element, as Markdown.
 
 use pillion_model::{Code, Error, Result, Target, legible};
+use pillion_text::{Choice, Extent};
 use serde::Deserialize;
 
-use crate::read::main_text::{Choice, Extent};
 use crate::{Frame, Turn, collector};
 
 /// The collector puts this around what is struck out.
@@ -21,6 +21,9 @@ pub(crate) struct Article {
     transparent: usize,
     /// Closed `details` elements.
     folded: usize,
+    /// Those that a page which is given whole has too many of.
+    #[serde(default)]
+    photos: usize,
 }
 
 fn page_changed() -> Error {
@@ -92,7 +95,7 @@ impl Turn<'_> {
         Ok(without_padding(&markdown) + "\n")
     }
 
-    fn mention_omissions(&mut self, &Article { frames, grids, editors, transparent, folded, .. }: &Article) {
+    fn mention_omissions(&mut self, &Article { frames, grids, editors, transparent, folded, photos, .. }: &Article) {
         if transparent > 0 {
             self.say(format!(
                 "It has {transparent} transparent blocks of text, which are left out. They may show once they are scrolled to."
@@ -100,6 +103,9 @@ impl Turn<'_> {
         }
         if folded > 0 {
             self.say(format!("It has {folded} closed sections, whose text shows once they are clicked."));
+        }
+        if photos > 0 {
+            self.say(format!("It has {photos} pictures, which are left out. The target css=body gives them."));
         }
         if frames > 0 {
             self.say(format!("It has {frames} frames, which are left out. Name one as the target."));

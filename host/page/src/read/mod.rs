@@ -4,7 +4,6 @@ pub(crate) mod capture;
 pub(crate) mod extract;
 pub(crate) mod frames;
 pub mod logs;
-pub(crate) mod main_text;
 pub(crate) mod markdown;
 pub mod observer;
 pub(crate) mod paging;
