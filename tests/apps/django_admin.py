@@ -18,7 +18,14 @@ settings.configure(
     ROOT_URLCONF=__name__,
     LANGUAGE_CODE="en",
     STATIC_URL="/static/",
-    DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": database}},
+    DATABASES={
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": database,
+            # Otherwise one of two writes that come at once fails, since the database is locked.
+            "OPTIONS": {"transaction_mode": "IMMEDIATE"},
+        }
+    },
     PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
     INSTALLED_APPS=[f"django.contrib.{app}" for app in APPS] + more_apps,
     DEFAULT_AUTO_FIELD="django.db.models.AutoField",
