@@ -49,7 +49,7 @@ test(`a batch with an upload outlasts a node of ${SELENIUM_JAR ? "Selenium Grid"
   const copiesOf = (name) =>
     nodes.map(({ folder }) => filesIn(folder).filter((file) => path.basename(file) === photoOf(name)));
   const marker = site.route(({ query }, response) => {
-    copiesOf(query).forEach((copies, at) => {
+    copiesOf(query.slice(1)).forEach((copies, at) => {
       for (const copy of copies) {
         const { atimeMs, mtimeMs } = fs.statSync(copy);
         fs.writeFileSync(copy, `from node ${at}`.padEnd("from this machine".length));

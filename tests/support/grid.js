@@ -11,6 +11,9 @@ import { descendantsOf, findBrowser, isAlive, until } from "./world.js";
 
 export const SELENIUM_JAR = process.env.PILLION_TEST_SELENIUM_JAR;
 
+/** Without a UTF-8 locale, a node refuses a file whose name is not ASCII. */
+const LANG = "C.UTF-8";
+
 function folderOf(world, name) {
   const folder = path.join(world.dir, name);
   fs.mkdirSync(folder);
@@ -40,7 +43,7 @@ async function freePorts(count) {
 async function startSelenium(world, count) {
   const [port, publish, subscribe, ...nodePorts] = await freePorts(3 + count);
   const url = `http://127.0.0.1:${port}`;
-  const env = { ...world.env, SE_OFFLINE: "true", SE_AVOID_STATS: "true" };
+  const env = { ...world.env, LANG, SE_OFFLINE: "true", SE_AVOID_STATS: "true" };
   const start = (role, folder, port, more) => {
     const common = `--host 127.0.0.1 --port ${port} --tracing false
       --publish-events tcp://127.0.0.1:${publish} --subscribe-events tcp://127.0.0.1:${subscribe}`.split(/\s+/);
@@ -89,7 +92,7 @@ async function startStandIn(world, count) {
   const nodes = [];
   for (let at = 0; at < count; at++) {
     const folder = folderOf(world, `node-${at}`);
-    const { process, url } = await startChromedriver(world, { ...world.env, TMPDIR: folder });
+    const { process, url } = await startChromedriver(world, { ...world.env, LANG, TMPDIR: folder });
     nodes.push({ folder, url, pid: process.pid, isTaken: false, kill: () => killWhole(process.pid) });
   }
   const [sessions, queue] = [new Map(), []];

@@ -12,10 +12,11 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use pillion_cdp::FileTransfer;
 use pillion_config::{Endpoint, uploads};
-use pillion_model::{Code, Result, brief};
+use pillion_model::{Code, Result, brief, on_one_line, quote, shorten};
 use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use serde_json::json;
+use tokio::time::timeout;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -24,6 +25,7 @@ use crate::{unavailable, web};
 
 /// The whole file is one JSON text, which both ends hold in memory.
 const MAX_BYTES: u64 = 50 * 1024 * 1024;
+const MAX_QUOTED_CHARS: usize = 250;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct SessionFiles {
@@ -44,13 +46,21 @@ fn pack(file: &Path) -> anyhow::Result<String> {
     Ok(json!({ "file": BASE64_STANDARD.encode(zip.finish()?.into_inner()) }).to_string())
 }
 
+fn lacks_command(answer: &web::HttpAnswer) -> bool {
+    matches!(answer.status, StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED)
+        && !Complaint::of(answer).is_of_lost_session()
+}
+
 impl SessionFiles {
     async fn send(&self, file: PathBuf) -> anyhow::Result<web::HttpAnswer> {
         let body = tokio::task::spawn_blocking(move || pack(&file)).await??;
-        let address = self.session.below("se/file");
-        tokio::time::timeout(PATIENCE, web::request(Method::POST, &address, &body))
-            .await
-            .context("it did not answer")?
+        let post = async |command| {
+            let address = self.session.below(command);
+            timeout(PATIENCE, web::request(Method::POST, &address, &body)).await.context("it did not answer")?
+        };
+        let answer = post("se/file").await?;
+        // chromedriver knows the command only by its older name.
+        if lacks_command(&answer) { post("file").await } else { Ok(answer) }
     }
 }
 
@@ -64,7 +74,7 @@ impl FileTransfer for SessionFiles {
                 .hint("Use a slot or the user's own browser."));
         }
         let failed = |why: &str| {
-            let why = brief(&self.session.hide_in(why));
+            let why = quote(&shorten(&on_one_line(&self.session.hide_in(why)), MAX_QUOTED_CHARS));
             unavailable(format!(
                 "{name} could not be sent to the remote browser's server: {why}. The page got nothing."
             ))
@@ -73,11 +83,9 @@ impl FileTransfer for SessionFiles {
         if let (StatusCode::OK, Ok(Copied { value })) = (answer.status, serde_json::from_slice(&answer.body)) {
             return Ok(value);
         }
-        let complaint = Complaint::of(&answer);
-        let lacks_command = matches!(answer.status, StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED);
-        if lacks_command && !complaint.is_of_lost_session() {
+        if lacks_command(&answer) {
             return Err(uploads::to_remote_browser());
         }
-        Err(failed(&format!("HTTP {}. {}", answer.status.as_u16(), complaint.message)))
+        Err(failed(&format!("HTTP {}. {}", answer.status.as_u16(), Complaint::of(&answer).message)))
     }
 }

@@ -39,6 +39,7 @@ fn names(files: &[PathBuf]) -> String {
 impl Turn<'_> {
     /// `files` must be absolute, and checked against the settings.
     pub async fn upload(&mut self, target: &Target, files: &[PathBuf]) -> Result<()> {
+        let had_permit = self.trace_mut().permitted;
         let (named, permit) = loop {
             let named = self.resolve(target).await?;
             self.tell(&named.frame, collector::bring_into_view(named.id(), true)).await?;
@@ -56,7 +57,12 @@ impl Turn<'_> {
         let label = named.label();
         self.page.engine.announce(&format!("Uploading to {label}"));
         // Only now that it is permitted may a file leave for a remote browser.
-        let files = &self.waiting(self.page.engine.bring_files(files)).await?;
+        let brought = self.waiting(self.page.engine.bring_files(files)).await;
+        if brought.is_err() {
+            // The page has had no input, so it cannot have sent anything.
+            self.trace_mut().permitted = had_permit;
+        }
+        let files = &brought?;
 
         let (recipient, multiple) =
             match self.ask_about(&named.frame, collector::inspect_upload(named.handle())).await? {
