@@ -239,6 +239,6 @@ test("the deny rules for an agent's shell cover every command that could loosen 
   ].map(([, name]) => name);
   assert.deepEqual(
     commands.filter((name) => !deny.includes(`Bash(pillion ${name}*)`)),
-    ["show", "hook", "completions", "help"],
+    ["flows", "show", "hook", "completions", "help"],
   );
 });
