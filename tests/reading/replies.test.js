@@ -75,7 +75,8 @@ onEveryRoute("replies", (scenario) => {
   });
 
   scenario("a ref outlasts the reading of like blocks further down", async ({ agent, open }) => {
-    const block = (text) => `<div class="part"><span>${text}</span><button onclick="saw.push('${text}')">Open</button></div>`;
+    const block = (text) =>
+      `<div class="part"><span>${text}</span><button onclick="saw.push('${text}')">Open</button></div>`;
     const page = await open(`<section>${block("Alone")}</section><section>${block("One")}${block("Two")}</section>`);
     await agent.do("click", { target: /button "Open" \[(e\d+)/.exec(page.reply)[1] });
     assert.deepEqual(await page.saw(), ["Alone"]);
