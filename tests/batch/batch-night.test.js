@@ -58,6 +58,35 @@ test("a wrong password is tried once, and with no sign_in no row is spent", asyn
   assert.match(none.said, /signed out. The flow has no sign_in/);
 });
 
+test("a sign-in that asks for the name first is renewed, and its wrong password is tried once", async (t) => {
+  const office = await Office.of(t);
+  const step = (tool, args) => ({ tool: `browser_${tool}`, args });
+  const byName = [step("type", { target: "label=Email", text: "casey" }), step("click", { target: 'button "Next"' })];
+  office.prepare(3, ({ sign_in: [open, ...rest], steps }) => ({ sign_in: [open, ...byName, ...rest], steps }));
+  const first = `<form><label>Email <input name="mail"></label><button>Next</button></form>`;
+  office.before = ({ method, path, query }, response) => {
+    if (path !== office.login.path) return false;
+    const isRefused = method === "POST" && office.password !== PASSWORD && office.tries.push("refused");
+    if (isRefused) return response.writeHead(303, { location: path }).end();
+    const isFirst = method === "GET" && !new URLSearchParams(query).has("mail");
+    return isFirst && response.writeHead(200, { "content-type": "text/html" }).end(first);
+  };
+  office.password = "changed";
+  const wrong = await office.run();
+  assert.deepEqual([wrong.status, office.tries.splice(0), office.statuses()], [1, ["refused"], []], wrong.said);
+  assert.match(wrong.said, /signed out/);
+
+  office.password = PASSWORD;
+  const { before } = office;
+  let forms = 0;
+  office.before = (request, response) => {
+    if (request.method === "GET" && request.path === office.form.path && ++forms === 3) office.sessions.clear();
+    return before(request, response);
+  };
+  const { status, said } = await office.run(["--slots", "1"]);
+  assert.deepEqual([status, names(office), office.tries.length], [0, upTo(3), 2], said);
+});
+
 test("with the console open, a batch waits for the person to sign in", async (t) => {
   const office = (await Office.of(t)).prepare(3, withoutSignIn);
   const { ask, seat } = await startConsole(office.world);

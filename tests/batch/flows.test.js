@@ -85,6 +85,39 @@ onEveryRoute(
   { env },
 );
 
+test("a flow waits for a search that filters as one types, and edits the row that it finds", async (t) => {
+  const office = await Office.of(t);
+  const { world, site } = office;
+  const people = ["ann", "bob", "cy"];
+  world.write("sheets/rows.csv", ["Mail,Phone", ...people.map((who, at) => `${who}@x.test,555-010${at}`)].join("\n"));
+  const api = site.route((_, response) => response.writeHead(200, { "content-type": "application/json" }).end("{}"));
+  const page = site.page(`<label>Search <input id="query"></label><table id="list"></table>
+    <dialog id="editor"><label>Phone <input id="phone"></label> <button onclick="
+      fetch('${api.path}', { method: 'POST', body: who + ' ' + phone.value }).then(() => editor.close())">Save</button></dialog>
+    <script>
+      const draw = () => list.innerHTML = ${JSON.stringify(people)}.filter((who) => (who + "@x.test").includes(query.value))
+        .map((who) => \`<tr><td>\${who}<td><button onclick="who = '\${who}'; editor.showModal()">Edit</button>\`).join("");
+      let timer;
+      query.oninput = () => { clearTimeout(timer); timer = setTimeout(draw, 600) };
+      draw();
+    </script>`);
+  const agent = await Agent.start(world);
+  await agent.open(page);
+  await agent.do("type", { target: "label=Search", text: "ann@x.test" });
+  await until(() => page.ask("list.rows.length === 1"), "the search");
+  await agent.do("click", { target: 'button "Edit"' });
+  await agent.do("type", { target: "label=Phone", text: "555-0100" });
+  await agent.do("click", { target: 'button "Save"' });
+  await agent.do("flow", { action: "save", name: "phone", rows: "rows.csv" });
+  await agent.close();
+  const { said } = await office.run(["--slots", "1"], "phone");
+  assert.deepEqual(
+    api.requests().map(({ body }) => body),
+    people.map((who, at) => `${who} 555-010${at}`),
+    said,
+  );
+});
+
 test("start asks once, grants only its own rows, and outlives the client", async (t) => {
   const office = await Office.of(t);
   const { world } = office;

@@ -4,7 +4,7 @@ use pillion_config::{Home, Settings, tool_named};
 use pillion_flow::template::{self, Cells};
 use pillion_flow::{Expect, FlowFile, FlowStep, Save};
 use pillion_model::risk::of_visit;
-use pillion_model::{Error, Result, Risk, Target, brief, in_range};
+use pillion_model::{Address, Error, Result, Risk, Target, brief, in_range};
 use pillion_page::{Condition, Destination, Spot, TargetState, Typing};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -58,6 +58,12 @@ impl Task {
     /// Whether it only types, with no Enter afterwards.
     pub fn is_typing(&self) -> bool {
         matches!(self.action(), Some(Action::Type(_, Typing { submit: false, .. }) | Action::TypeSecret(_, _, false)))
+    }
+
+    /// The address that it opens.
+    pub fn address(&self) -> Option<&Address> {
+        let Some(Action::Navigate(Destination::Address(address))) = self.action() else { return None };
+        Some(address)
     }
 
     /// What it waits for, if that can show that an input has had its effect.
@@ -230,13 +236,18 @@ impl Flow {
         let has_sign_in = !tasks.is_empty();
         let fills = |task: &Task| matches!(task.action(), Some(Action::TypeSecret(..) | Action::Form(_)));
         let from = tasks.iter().position(fills).unwrap_or_default();
+        let first_field = tasks.iter().find_map(|task| match task.action() {
+            Some(Action::Type(target, _)) => Some(target.clone()),
+            _ => None,
+        });
+        let sign_in_start = tasks.first().and_then(Task::address).cloned().zip(first_field);
         let mut sign_in_button = Vec::new();
         for Task { work, ways, .. } in tasks.into_iter().skip(from).filter(|task| !task.is_typing()) {
             if let StepWork::Act(mut action, _) = work {
                 sign_in_button.extend(action.targets().into_iter().map(|target| target.clone()).chain(ways.targets));
             }
         }
-        Ok(SignOutSigns { has_sign_in, sign_in_button })
+        Ok(SignOutSigns { has_sign_in, sign_in_start, sign_in_button })
     }
 
     /// `row` has a cell for each of `columns`.

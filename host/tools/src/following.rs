@@ -87,6 +87,8 @@ impl Ways {
 #[derive(Default, Clone)]
 pub struct SignOutSigns {
     pub has_sign_in: bool,
+    /// The sign-in's first page and its first field. A site may ask for the name alone there, and for the password next.
+    pub sign_in_start: Option<(Address, Target)>,
     /// The ways to the control that sends the sign-in's password.
     pub sign_in_button: Vec<Target>,
 }
@@ -127,6 +129,13 @@ impl SignOutSigns {
         let is_sent_away = is_elsewhere && is_sign_in_address(&page.address) && !is_sign_in_address(asked.as_str());
         let is_turned_away = is_sent_away || turn.status() == Some(401);
         if self.has_sign_in && is_turned_away {
+            return true;
+        }
+        if let Some((address, field)) = &self.sign_in_start
+            && is_elsewhere
+            && path_of(&page.address) == path_of(address.as_str())
+            && turn.traits_of(field).await.is_some()
+        {
             return true;
         }
         if page.asks_sign_in {

@@ -6,10 +6,9 @@ use std::time::Duration;
 use pillion_cdp::Link;
 use pillion_config::Settings;
 use pillion_model::{Address, Code, Error, Expectation, Mode, Outcome, Reason, Result};
-use pillion_page::{Destination, Hold, Receipt};
+use pillion_page::{Hold, Receipt};
 use pillion_session::AgentTab;
 use pillion_session::control::consoles;
-use pillion_tools::calls::Action;
 use pillion_tools::flow::{StepWork, Task};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -52,10 +51,7 @@ enum Failure {
 }
 
 fn opened_by(tasks: &[Task]) -> Option<Address> {
-    match tasks.first()?.action()? {
-        Action::Navigate(Destination::Address(address)) => Some(address.clone()),
-        _ => None,
-    }
+    tasks.first()?.address().cloned()
 }
 
 fn check_receipts(receipts: &[Receipt]) -> Result<(), Failure> {
