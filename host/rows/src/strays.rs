@@ -237,7 +237,8 @@ impl Strays {
     pub fn judge(&self, record: &SourceLine, next: Option<&SourceLine>) -> Verdict {
         let is_spaced = self.spaced_rows * 2 >= self.data_rows;
         let ends_block = next.is_none_or(|next| {
-            next.line > record.last_line() + 1 && !is_spaced || next.cells.len() == 1 && self.columns.len() > 1
+            let may_be_note = matches!(&next.cells[..], [(_, text)] if is_label(text)) && self.columns.len() > 1;
+            next.line > record.last_line() + 1 && !is_spaced || may_be_note
         });
         match (self.judge_total(record, ends_block), self.judge_note(record)) {
             (total @ Verdict::Stray(_), _) | (total, Verdict::Data) => total,

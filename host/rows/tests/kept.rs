@@ -89,6 +89,7 @@ fn totals_and_notes_are_known_by_their_shape_and_data_is_kept() {
         ("name,amount\nAda,19.99\nBo,19.99\nCy,39.98\nDi,5", "...."),
         ("name,amount\nAda,12.5\nBo,7.25\nCy,3\nAlles,22.75", "...T"),
         ("name,amount\nAda,2\nTotal,77", ".T"),
+        ("name,amount\nAda,1\n,2\n,2\n,2", "...."),
         ("name,amount\nShell,2\nTotal,77\nEsso,3", ".?."),
         ("name,area,amount\nAda,North,5\nBo,North,6\nTotal,North,11\nCy,South,2", "..T."),
         ("name,mail,amount\nAda,a@x.test,5\nAda Yekun,,5\nBo,b@x.test,6", ".T."),
