@@ -151,7 +151,7 @@ test("a batch says which errors and how much of a page it leaves out", async (t)
   desk.prepare(`link,n\n${desk.form.url},1\n${",2\n".repeat(1000)}`, steps);
   const { said } = await desk.run(["--retries", "0"], { PILLION_MAX_REPLY_CHARS: "2000" });
   assert.match(said, /only the first 20 errors are shown/);
-  assert.match(desk.read("out.jsonl.html"), /details 1000 rows.*\n<p>Rows 1001</);
+  assert.match(desk.read("out.jsonl.html"), /details 1000 rows.*<p>Rows 1001</);
   assert.match(desk.read("out.jsonl.evidence/row-1.txt"), /rest of the page is left out/);
 });
 
