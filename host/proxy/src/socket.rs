@@ -90,5 +90,12 @@ pub async fn serve(web: WebSocket, (socket, mut inbox): (ClientSocket, Inbox)) {
     };
     drop((socket, inbox));
     let frame = CloseFrame { code: close_code::NORMAL, reason: ended.err().unwrap_or_default().into() };
-    _ = timeout(FAREWELL, async { (writer.send(Message::Close(Some(frame))).await, writer.close().await) }).await;
+    let farewell = async {
+        _ = (writer.send(Message::Close(Some(frame))).await, writer.close().await);
+        // A socket that is closed with data unread is reset, and the client then never learns the reason.
+        while let Some(Ok(_)) = reader.next().await {
+            tokio::task::consume_budget().await;
+        }
+    };
+    _ = timeout(FAREWELL, farewell).await;
 }
