@@ -40,7 +40,8 @@ function adviceFor(agent) {
 
 /** @param {Agent} wanted */
 async function loadHistory(wanted) {
-  const print = JSON.stringify([keyOf(wanted), wanted.id, wanted.state, wanted.revision, wanted.title, wanted.url]);
+  const { id, holder, state, revision, title, url } = wanted;
+  const print = JSON.stringify([keyOf(wanted), id, holder?.pid, state, revision, title, url]);
   if (isLoading || print === loadedFor) return;
   isLoading = true;
   const opening = openings;
