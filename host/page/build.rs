@@ -19,7 +19,9 @@ fn main() -> io::Result<()> {
     let names: Vec<_> = ALIASED.split_whitespace().collect();
     let aliases = fs::read_to_string(out.join("collector/dom/aliases.js"))?;
     for bundle in aliased.map(|entry| out.join(entry)) {
-        let script = with_aliases(&fs::read_to_string(&bundle)?, &names);
+        let plain = fs::read_to_string(&bundle)?;
+        fs::write(bundle.with_extension("plain.js"), &plain)?;
+        let script = with_aliases(&plain, &names);
         fs::write(bundle, format!("{aliases}addAliases({names:?}, {SUFFIX:?});\n{script}"))?;
     }
     Ok(())

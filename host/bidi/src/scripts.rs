@@ -1,6 +1,7 @@
 //! Scripts, the realms that they run in, and the nodes that they give.
 
 use futures_util::future::join_all;
+use pillion_cdp::{COLLECTOR, PLAIN_COLLECTOR};
 use pillion_protocol::Event;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -229,7 +230,8 @@ impl Firefox {
             // Firefox can prove of no script that it changes nothing, so none is run.
             return Ok(json!({ "result": {}, "exceptionDetails": {} }));
         }
-        let function = format!("function () {{ return ({}\n) }}", params.expression);
+        let expression = if params.expression == COLLECTOR { PLAIN_COLLECTOR } else { &params.expression };
+        let function = format!("function () {{ return ({expression}\n) }}");
         if let Some(realm) = params.context_id {
             let target = self.state().realm(tab, realm)?.target();
             return self.answer(target, &function, json!({}), &params).await;

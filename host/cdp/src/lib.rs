@@ -11,4 +11,5 @@ mod pipe;
 pub use direct::BrowserKind;
 pub use engine::link::{FileTransfer, Identity, Link, Listener, TabEvent};
 pub use pillion_broker::person::input_marks::AGENT_TWIST;
+pub use pillion_page::scripts::{COLLECTOR, PLAIN_COLLECTOR};
 pub use pipe::{Command, Incoming, MAX_MESSAGE, Pipe, Transport, UNSUPPORTED};

@@ -8,6 +8,14 @@ pub const COLLECTOR: &str = concat!(
     "return makeCollector();\n})()",
 );
 
+/// The same without the second names of `collector/dom/aliases.js`. Firefox's sandbox shows an element's own properties
+/// whatever its fields are called, and would lack the second names on an element that comes from another document.
+pub const PLAIN_COLLECTOR: &str = concat!(
+    "globalThis.pillionCollector ??= (() => {\n",
+    include_str!(concat!(env!("OUT_DIR"), "/collector/api.plain.js")),
+    "return makeCollector();\n})()",
+);
+
 /// Watches the timers that an action starts, in the page's own world. It leaves no global behind.
 pub const WATCH: &str = concat!(
     "(() => {\n",

@@ -6,7 +6,7 @@
  * @param {string} suffix
  */
 export function addAliases(names, suffix) {
-  const nodeTypes = [Node, Element, HTMLElement, Document, DocumentFragment, ShadowRoot, CharacterData, Text];
+  const nodeTypes = [Node, Element, HTMLElement, Document, DocumentFragment, CharacterData, Text];
   const types = [...nodeTypes, Range, DOMTokenList, MediaQueryList];
   for (const name of names) {
     for (const { prototype } of types) {
