@@ -78,7 +78,9 @@ test("it finds a server that started before it, and its controls do what they sa
   const { ask, seat, url } = await startConsole(world);
   await agent.fails("ORIGIN_BLOCKED", "navigate", { url });
   await agent.fails("TARGET_NOT_FOUND", "click", { target: "text=Nothing" });
-  const { holder, mode, title, last_action } = await seat(({ slot, id }) => slot === 0 && id);
+  const { holder, mode, title, last_action } = await seat(
+    ({ slot, last_action }) => slot === 0 && last_action?.outcome === "TARGET_NOT_FOUND",
+  );
   assert.deepEqual(
     [holder, mode, title, last_action.outcome],
     [{ client: "Test agent", pid: agent.pid }, "full-auto", "Test page", "TARGET_NOT_FOUND"],
