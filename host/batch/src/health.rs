@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use pillion_model::{Address, Code};
-use pillion_page::Destination;
-use pillion_tools::calls::Action;
 use pillion_tools::saving::step_in_words;
 use tokio::sync::{Mutex, MutexGuard};
 use tokio::time::{Instant, sleep};
@@ -82,10 +80,7 @@ impl Batch {
     /// The address that a row opens first, if opening it does nothing by itself.
     pub fn first_address(&self, row: usize) -> Option<Address> {
         let tasks = self.input.flow.tasks(&self.input.columns, &self.input.row(row).cells, &self.settings).ok()?;
-        match tasks.first().filter(|first| !first.might_commit())?.action()? {
-            Action::Navigate(Destination::Address(address)) => Some(address.clone()),
-            _ => None,
-        }
+        tasks.first().filter(|first| !first.might_commit())?.address().cloned()
     }
 
     pub fn note_change(&self, step: String, change: String) {
