@@ -44,6 +44,20 @@ export const LESSONS = {
       return pages.flat().map(({ title, body }) => `${title},${body}`);
     },
   },
+  wagtail: {
+    steps: (row) => [
+      ["click", '.w-summary a[href^="/admin/pages/"]'],
+      ["click", 'a[href$="/add_subpage/"]'],
+      ["type", "#id_title", row.Headline],
+      ["type", "#id_date", row.Day],
+      ["click", "button.action-save"],
+    ],
+    answer: ".messages .success",
+    row: (id, n) => ({ Headline: `${id} story ${two(n)}`, Day: `2026-${two(1 + (n % 12))}-${two(1 + (n % 28))}` }),
+    record: (row) => `${row.Headline},${row.Day}`,
+    stored: async (app) =>
+      (await app.sql("select title, date from journal_article join wagtailcore_page on id = page_ptr_id")).map(String),
+  },
   wordpress: {
     steps: (row) => [
       ["click", "#menu-users > a"],

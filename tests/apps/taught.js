@@ -1,6 +1,7 @@
-// Teaches a flow in real applications, once by an agent and once by a person, runs it, and compares with the application's data.
+// Teaches a flow in real applications, runs it, and compares with the application's data. The teacher is an agent
+// in a slot, an agent on the extension, or a person.
 //
-//   node tests/apps/taught.js [APP | night]... [--rows N] [--by agent|person]
+//   node tests/apps/taught.js [APP | night]... [--rows N] [--by agent|extension|person]
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
@@ -32,9 +33,9 @@ const startBatch = (world, more = []) =>
   world.start(["batch", "taught", "sheets/rows.csv", "--out", "out.jsonl", "--mode", "auto", ...more]);
 
 /** Returns the agent and its user, once the flow is saved. */
-async function teachAsAgent({ world, app, front, lesson }, rows) {
+async function teachAsAgent({ world, browser, app, front, lesson }, rows) {
   const env = { PILLION_MODE: "supervised", PILLION_UPLOAD_DIRS: path.dirname(writeSheet(world, rows)) };
-  const { person, agent } = await Person.withAgent({ world }, env);
+  const { person, agent } = await Person.withAgent({ world, browser }, env);
   const show = async () => {
     await agent.do("navigate", { url: front.url + app.signIn.open });
     for (const [tool, args] of app.signIn.steps) await agent.do(tool, args);
@@ -60,6 +61,9 @@ async function byAgent(setting, rows) {
   const status = await until(hasEnded, "the batch to end", LONG_MS);
   assert.match(status, new RegExp(`${rows.length} rows: ${rows.length} done`));
 }
+
+const byAgentOnExtension = async (setting, rows) =>
+  byAgent({ ...setting, browser: await PersonsBrowser.start(setting.world) }, rows);
 
 async function byPerson({ world, app, front, lesson }, rows) {
   const desktop = await Desktop.start(world);
@@ -126,6 +130,8 @@ async function inNewWorld(work) {
   return work(world).finally(() => world.close());
 }
 
+const TEACHERS = { agent: byAgent, extension: byAgentOnExtension, person: byPerson };
+
 const verdicts = [];
 async function attempt(name, shared, work) {
   console.log(`\n== ${name}`);
@@ -140,11 +146,9 @@ for (const name of named.length ? named : [...Object.keys(LESSONS), "night"]) {
     const app = (front.behind = await (await import(`./servers/${appName}.js`)).start(world, front.url));
     const shared = { app, front, lesson: LESSONS[appName] };
     if (name === "night") return attempt(name, shared, (setting) => night(setting, Number(options.rows ?? NIGHT.rows)));
-    for (const [by, teach] of Object.entries({ agent: byAgent, person: byPerson }).filter(
-      ([by]) => by === (options.by ?? by),
-    )) {
+    for (const [by, teach] of Object.entries(TEACHERS).filter(([by]) => by === (options.by ?? by))) {
       const rows = rowsOf(shared.lesson, by, Number(options.rows ?? 60));
-      await attempt(`${name}, taught by the ${by}`, shared, async (setting) => {
+      await attempt(`${name}, teacher ${by}`, shared, async (setting) => {
         await teach(setting, rows);
         const stored = (await shared.lesson.stored(app)).filter((record) => record.startsWith(by));
         assert.deepEqual(stored.sort(), rows.map(shared.lesson.record).sort());

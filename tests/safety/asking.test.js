@@ -170,9 +170,7 @@ for (const route of HEADED_ROUTES) {
       assert.match(fs.readFileSync(path.join(world.home, "config.toml"), "utf8"), /^# Mine\n/);
       assert.match(await agent.do("click", { target: "text=Away" }), /Taken/);
 
-      await desktop.key("ctrl+l");
-      await desktop.type(`${typed.url}\n`);
-      await until(typed.reached);
+      await desktop.goTo(typed.url, typed.reached);
       await agent.fails("PAUSED", "read_page");
       const next = await Agent.start(world, { env: { PILLION_VIA: "managed", PILLION_DISPLAY: "headless" } });
       t.after(() => next.close());
@@ -209,10 +207,15 @@ for (const route of HEADED_ROUTES) {
       await watch(t, `<iframe sandbox srcdoc="Sandboxed"></iframe>`, {
         PILLION_ALLOWED_ORIGINS: `http://127.0.0.1:${site.port}`,
       });
-      const own = site.page(`<a id="away" target="_blank" href="${wanted.url}">Away</a>`);
+      // The debugging bar may still be moving the page, so the link is tall.
+      const own = site.page(`<a id="away" target="_blank" href="${wanted.url}" onclick="saw.push('click')"
+        style="display: block; height: 300px">Away</a>`);
       await browser.chrome(`chrome.tabs.create({ url: "${own.url}" })`);
+      // Before its first paint, a page hears of the pointer's moves and not of its clicks.
+      await until(() => own.ask("performance.getEntriesByName('first-contentful-paint').length"), "the first paint");
       await desktop.clickOn(own, "#away");
-      await until(wanted.reached);
+      await until(async () => (await own.saw()).length, "the page to see the click");
+      await until(wanted.reached, "the new tab to load");
     });
   });
 }

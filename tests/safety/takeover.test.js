@@ -224,9 +224,7 @@ for (const route of HEADED_ROUTES) {
       assert.match(await agent.do("click", { target: 'button "Return"' }), /button "On"/);
       for (const action of ["forward", "reload"]) await agent.do("navigate", { action });
 
-      await desktop.key("ctrl+l");
-      await desktop.type(`${third.url}\n`);
-      await until(() => third.requests().length);
+      await desktop.goTo(third.url, () => third.requests().length);
       await agent.fails("PAUSED", "read_page");
       await resume(third);
       await desktop.key("alt+Left");
@@ -237,12 +235,7 @@ for (const route of HEADED_ROUTES) {
       // Where the person went while they drove is not in the agent's history.
       const errand = site.page("Errand");
       for (const page of [errand, third]) {
-        // A page that arrives late takes the focus from the address bar, and the address has to be typed again.
-        await until(async () => {
-          await desktop.key("ctrl+l");
-          await desktop.type(`${page.url}\n`);
-          return until(() => page.isOpen(), "", 6000).catch(() => false);
-        }, `${page.url} to load`);
+        await desktop.goTo(page.url, page.isOpen);
         await page.saw();
       }
       await resume(third);

@@ -32,6 +32,18 @@ export class Desktop {
     return this.xdotool("type", "--delay", delay, "--", text.replaceAll("\n", "\r"));
   }
 
+  /**
+   * Types an address into the address bar until `hasArrived` holds. A busy page is slow to pass the shortcut on, and one that
+   * arrives late takes the focus back. Either way some keys miss the bar.
+   */
+  goTo(url, hasArrived) {
+    return until(async () => {
+      await this.key("ctrl+l");
+      await this.type(`${url}\n`);
+      return until(hasArrived, "", 6000).catch(() => false);
+    }, `${url} to load`);
+  }
+
   click({ x, y }) {
     return this.xdotool("mousemove", Math.round(x), Math.round(y), "click", 1);
   }
