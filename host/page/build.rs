@@ -15,6 +15,7 @@ fn main() -> io::Result<()> {
     pillion_bundler::build(&aliased);
     pillion_bundler::build(&["collector/dom/aliases.js"]);
     pillion_bundler::build(&["watch/watch.js", "watch/count-files.js", "watch/evaluate.js", "watch/record-dialogs.js"]);
+    pillion_bundler::build(&["watch/logged-objects.js"]);
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let names: Vec<_> = ALIASED.split_whitespace().collect();
     let aliases = fs::read_to_string(out.join("collector/dom/aliases.js"))?;

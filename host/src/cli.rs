@@ -8,7 +8,7 @@ use pillion_config::{Home, settings};
 use pillion_session::{grants, secrets};
 use pillion_tools::saving::FlowSummary;
 
-use crate::{demo, doctor, hook, install, mcp};
+use crate::{demo, doctor, hook, install, mcp, shell};
 
 macro_rules! examples {
     ($($line:literal),+) => { concat!("Examples:", $("\n  ", $line),+) };
@@ -36,6 +36,15 @@ enum CliCommand {
         "pillion mcp --http 8791"
     ))]
     Mcp(mcp::McpOptions),
+    /// Call one of the browser tools from a shell, with the same rules and replies as over MCP. `pillion do --help` lists them
+    #[command(disable_help_flag = true)]
+    Do {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "TOOL [VALUE] [--ARG VALUE]")]
+        words: Vec<String>,
+    },
+    /// Print the guide to `pillion do`, as an Agent Skill
+    #[command(after_help = examples!("pillion skill > .claude/skills/pillion/SKILL.md"))]
+    Skill,
     /// Unpack the extension and register pillion with your browsers
     #[command(after_help = examples!("pillion install", "pillion install --browser brave --client cursor,codex"))]
     Install(install::InstallOptions),
@@ -129,6 +138,9 @@ enum CliCommand {
     /// The child process in which a server parses a PDF
     #[command(name = pillion_pdf::COMMAND, hide = true)]
     ReadPdf { page: Option<u32> },
+    /// The process in which the sessions of `pillion do` last
+    #[command(name = shell::sessions::COMMAND, hide = true)]
+    KeepShellSessions,
 }
 
 fn list_flows(home: &Home, as_json: bool) {
@@ -155,6 +167,12 @@ impl Cli {
         let upgraded_home = || Home::find().inspect(install::upgrade);
         match self.command.unwrap_or(CliCommand::Mcp(self.serving)) {
             CliCommand::Mcp(options) => mcp::serve(upgraded_home()?, options).await,
+            CliCommand::Do { words } => shell::run(&Home::find()?, words).await,
+            CliCommand::KeepShellSessions => shell::sessions::keep(upgraded_home()?).await,
+            CliCommand::Skill => {
+                pillion_config::print_all(shell::skill::text());
+                Ok(())
+            }
             CliCommand::Install(options) => install::install(&Home::find()?, options),
             CliCommand::Uninstall(removal) => install::uninstall(&Home::find()?, removal).await,
             CliCommand::Doctor { json } => doctor::run(&upgraded_home()?, json).await,

@@ -7,6 +7,7 @@ mod hook;
 mod install;
 mod mcp;
 mod native;
+mod shell;
 
 use std::process::ExitCode;
 
@@ -15,6 +16,7 @@ use pillion_config::{InvalidSettings, Usage};
 use tracing_subscriber::filter::LevelFilter;
 
 use crate::cli::Cli;
+use crate::shell::FailedCall;
 
 fn main() -> ExitCode {
     let level = std::env::var("PILLION_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
@@ -29,6 +31,9 @@ fn main() -> ExitCode {
     match run(async { if as_host { native::run().await } else { Cli::parse().run().await } }) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
+            if let Some(FailedCall(status)) = error.downcast_ref() {
+                return ExitCode::from(*status);
+            }
             eprintln!("pillion: {error:#}");
             ExitCode::from(if error.is::<InvalidSettings>() || error.is::<Usage>() { 2 } else { 1 })
         }

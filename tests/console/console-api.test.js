@@ -241,6 +241,6 @@ test("the deny rules for an agent's shell cover every command that could loosen 
   ].map(([, name]) => name);
   assert.deepEqual(
     commands.filter((name) => !deny.includes(`Bash(pillion ${name}*)`)),
-    ["flows", "show", "hook", "completions", "help"],
+    ["do", "skill", "flows", "show", "hook", "completions", "help"],
   );
 });

@@ -41,7 +41,7 @@ test("the catalogue has every tool as the full surface has it, and the manual is
     listed.map(({ name, inputSchema }) => [name, inputSchema]),
   );
   assert.equal(guide, full.client.getInstructions());
-  assert.ok(JSON.stringify(listed).length < 21_199 / 1.3);
+  assert.ok(JSON.stringify(listed).length < 16_300);
   const [{ kind, example }] = (await catalogueOf(compact, { tool: "press_key" })).tools;
   assert.deepEqual([kind, example], ["act", { key: "Escape" }]);
   const terse = await Agent.start(world, { command: serving("compact"), env: { PILLION_MAX_REPLY_CHARS: "1000" } });

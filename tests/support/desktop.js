@@ -74,10 +74,10 @@ export class Desktop {
     return this.click({ x: view.x + view.width / 2 - 230 + fromLeft, y: view.y + view.height - 92 });
   }
 
-  /** Clicks the pill's `first` or `last` control, or its `move` button, where the pill stands by default. */
+  /** Clicks the pill's `first` or `last` control, or its `move` or `point` button, where the pill stands by default. */
   async pressPill(page, which) {
     const view = await this.viewportOf(page);
-    const fromRight = { move: 22, last: 70, first: 140 }[which];
+    const fromRight = { move: 22, last: 70, first: 140, point: 192 }[which];
     await this.click({ x: view.x + view.width / 2 + 230 - fromRight, y: view.y + view.height - 40 });
   }
 

@@ -12,7 +12,7 @@ export const BINARY = process.env.PILLION_TEST_BINARY ?? path.join(ROOT, "target
 /** The last release, which `./dev bench` builds for the benchmarks that compare with it. */
 export const RELEASED = path.join(ROOT, "target/released/target/release/pillion");
 
-/** Keeps a test browser on loopback. `*.test` names are separate sites, for cross-site frames. */
+/** Keeps a test browser on loopback. `*.test` names are separate sites, and `*.example` ones no development origins. */
 export const OFFLINE = [
   "--disable-background-networking",
   "--disable-component-update",
@@ -20,7 +20,7 @@ export const OFFLINE = [
   // What a browser prepares in advance would only take time from the tests.
   "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
   "--no-proxy-server",
-  "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+  "--host-resolver-rules=MAP *.test 127.0.0.1, MAP *.example 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ];
 
 /** For a browser that a test starts itself. */
@@ -40,7 +40,7 @@ const TEST_NAMES =
 
 /** Keeps a test Firefox on loopback: it resolves those names, and no other at all. */
 export const FIREFOX_OFFLINE = [
-  `network.dns.localDomains=${TEST_NAMES.split(" ").flatMap((name) => [`${name}.test`, `${name}.test.`])}`,
+  `network.dns.localDomains=${TEST_NAMES.split(" ").flatMap((name) => [`${name}.test`, `${name}.test.`])},live.example,staging.example`,
   "network.dns.disabled=true",
   "network.trr.mode=5",
   "network.proxy.type=0",

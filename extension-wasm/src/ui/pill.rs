@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::utils::{body, window};
-use pillion_broker::{PillPress, Pressed};
+use pillion_broker::{PillPress, PointButton, Pressed};
 use pillion_wire::{Control, PillView, Tone, json};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement, MouseEvent, PointerEvent};
@@ -21,6 +21,7 @@ struct Pill {
     title: Element,
     detail: Element,
     controls: [Element; 2],
+    pointer: Element,
     mover: Element,
     view: RefCell<Option<PillView>>,
     twist: Cell<Option<u16>>,
@@ -36,6 +37,13 @@ fn tell_overlay(word: &str) {
     }
 }
 
+fn add_icon(row: &Element, class: &str, name: &str) -> Element {
+    let button = add(row, "button", class, "");
+    set(&button, "title", name);
+    set(&button, "aria-label", name);
+    button
+}
+
 impl Pill {
     fn build() -> Self {
         let root = add(&body(), "div", "pill", "");
@@ -47,13 +55,13 @@ impl Pill {
         let text = add(&row, "div", "text", "");
         let (title, detail) = (add(&text, "div", "title", ""), add(&text, "div", "detail", ""));
         set(&title, "role", "status");
+        let pointer = add_icon(&row, "point", "Point at something for the agent");
+        set(&pointer, "value", &json::text(&PointButton::Point));
         let controls = [add(&row, "button", "primary", ""), add(&row, "button", "", "")];
-        let mover = add(&row, "button", "move", "");
-        set(&mover, "title", "Move out of the way");
-        set(&mover, "aria-label", "Move out of the way");
+        let mover = add_icon(&row, "move", "Move out of the way");
         body().set_hidden(true);
         let (view, twist, halted_at, is_cut_off) = Default::default();
-        Self { root, panel, title, detail, controls, mover, view, twist, halted_at, is_cut_off }
+        Self { root, panel, title, detail, controls, pointer, mover, view, twist, halted_at, is_cut_off }
     }
 
     fn render(&self, view: PillView) {
@@ -69,6 +77,8 @@ impl Pill {
                 element.set_text_content(label);
             }
         }
+        self.pointer.unchecked_ref::<HtmlElement>().set_hidden(view.is_pointing.is_none());
+        set(&self.pointer, "aria-pressed", if view.is_pointing == Some(true) { "true" } else { "false" });
         if self.view.borrow().as_ref().is_none_or(|before| before.panel != view.panel) {
             self.panel.set_text_content(None);
             self.panel.unchecked_ref::<HtmlElement>().set_hidden(view.panel.is_none());
@@ -104,8 +114,8 @@ impl Pill {
             }
             _ => {}
         }
-        let reply = || json::parse(&event.target()?.dyn_into::<Element>().ok()?.get_attribute("value")?).ok();
-        if let Some(button) = control.map(|button| Pressed::Control(button.control)).or_else(reply) {
+        let by_value = || json::parse(&event.target()?.dyn_into::<Element>().ok()?.get_attribute("value")?).ok();
+        if let Some(button) = control.map(|button| Pressed::Control(button.control)).or_else(by_value) {
             let twist = if event.detail() > 0 { self.twist.get() } else { None };
             port.post(&FromPill::Press(PillPress { button, twist }));
         }

@@ -50,6 +50,8 @@ impl Firefox {
         use Command::*;
         let unsupported =
             || Fault::unsupported(&format!("Firefox has nothing like {}. Use a Chromium-family browser.", call.method));
+        let cannot_emulate =
+            || Fault::unsupported("pillion emulates nothing in Firefox. Use a Chromium-family browser.");
         let command = Command::parse(&call.method).ok_or_else(unsupported)?;
         // A tab's session has the id of that tab. The browser's own session has none.
         let session = call.session_id.as_deref();
@@ -95,7 +97,8 @@ impl Firefox {
             NetworkEnable | NetworkDisable => self.note_holder(tab()?, command == NetworkEnable),
             FetchEnable => self.intercept(session, Some(call.params()?)),
             FetchDisable => self.intercept(session, None),
-            FetchContinueRequest | FetchFulfillRequest => self.continue_request(session, call.params()?),
+            FetchContinueRequest => self.continue_request(session, call.params()?),
+            FetchFulfillRequest => self.fulfil_request(session, call.params()?),
             FetchFailRequest => self.fail_request(call.params()?),
 
             // These work around habits of Chromium's, or switch on what is always on in Firefox.
@@ -103,6 +106,13 @@ impl Firefox {
             PageEnable | PageSetInterceptFileChooserDialog | NetworkSetBypassServiceWorker => done(),
             PageStartScreencast | PageStopScreencast | TargetSetAutoAttach => done(),
             RuntimeEnable | RuntimeDiscardConsoleEntries | RuntimeRunIfWaitingForDebugger => done(),
+            EmulationSetDeviceMetricsOverride | EmulationClearDeviceMetricsOverride => Err(cannot_emulate()),
+            EmulationSetEmulatedMedia | EmulationSetLocaleOverride | EmulationSetTimezoneOverride => {
+                Err(cannot_emulate())
+            }
+            EmulationSetTouchEmulationEnabled | EmulationSetUserAgentOverride => Err(cannot_emulate()),
+            NetworkOverrideNetworkState => Err(cannot_emulate()),
+            WebMcpEnable | WebMcpDisable | WebMcpInvokeTool => Err(unsupported()),
             // The callers of these two go on without a result.
             NetworkStreamResourceContent | TargetGetTargets => Err(unsupported()),
             // Firefox pauses no answer, so the broker has no PDF to copy.

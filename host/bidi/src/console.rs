@@ -12,6 +12,7 @@ use crate::scripts::RemoteValue;
 
 /// The most members that are shown of an array or an object.
 const MAX_PARTS: usize = 20;
+const MAX_DEPTH: usize = 4;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -24,20 +25,20 @@ struct ConsoleEntry {
     stack_trace: Value,
 }
 
-fn describe(value: &RemoteValue, is_inner: bool) -> String {
+fn describe(value: &RemoteValue, depth: usize) -> String {
     let more = |count: usize| (count > MAX_PARTS).then(|| "…".to_owned());
     match (value.r#type.as_str(), &value.value) {
-        ("array", Value::Array(items)) if !is_inner => {
-            let shown = value.items().into_iter().take(MAX_PARTS).map(|item| describe(&item, true));
+        ("array", Value::Array(items)) if depth < MAX_DEPTH => {
+            let shown = value.items().into_iter().take(MAX_PARTS).map(|item| describe(&item, depth + 1));
             format!("[{}]", shown.chain(more(items.len())).collect::<Vec<_>>().join(", "))
         }
-        ("object", Value::Array(pairs)) if !is_inner => {
+        ("object", Value::Array(pairs)) if depth < MAX_DEPTH => {
             let pair = |pair: &Value| <(String, RemoteValue)>::deserialize(pair).ok();
             let shown = pairs
                 .iter()
                 .take(MAX_PARTS)
                 .filter_map(pair)
-                .map(|(key, it)| format!("{key}: {}", describe(&it, true)));
+                .map(|(key, it)| format!("{key}: {}", describe(&it, depth + 1)));
             format!("{{{}}}", shown.chain(more(pairs.len())).collect::<Vec<_>>().join(", "))
         }
         (_, Value::String(text)) => text.clone(),
@@ -54,7 +55,7 @@ impl Firefox {
         let Some(realm) = self.note_realm(&mut state, realm, frame, None, String::new()) else { return };
         let stack = if entry.stack_trace.is_null() { json!({}) } else { entry.stack_trace };
         if entry.r#type == "console" {
-            let args: Vec<_> = entry.args.iter().map(|arg| json!({ "description": describe(arg, false) })).collect();
+            let args: Vec<_> = entry.args.iter().map(|arg| json!({ "description": describe(arg, 0) })).collect();
             let kind = if entry.method == "warn" { "warning" } else { &entry.method };
             let call = json!({ "type": kind, "args": args, "stackTrace": stack, "executionContextId": realm });
             return self.emit_for(&state, frame, Event::RuntimeConsoleApiCalled, call);

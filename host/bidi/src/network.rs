@@ -5,9 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pillion_model::url_matches;
 use pillion_protocol::{Event, Interception, RequestPattern};
-use pillion_wire::{could_write, json};
+use pillion_wire::{RELEASED, could_write, json, url_matches};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -32,6 +31,23 @@ pub struct RequestParams {
     request_id: String,
     /// The address at which the broker wants the request parked.
     url: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GivenAnswer {
+    request_id: String,
+    response_code: u16,
+    response_phrase: String,
+    response_headers: Vec<CdpHeader>,
+    /// In base64.
+    body: String,
+}
+
+#[derive(Deserialize)]
+struct CdpHeader {
+    name: String,
+    value: String,
 }
 
 #[derive(Deserialize)]
@@ -92,6 +108,10 @@ fn pauses(interception: &Interception, url: &str, kind: &str) -> bool {
         url_pattern.as_ref().is_none_or(|pattern| url_matches(pattern, url))
             && resource_type.as_ref().is_none_or(|wanted| wanted == kind)
     })
+}
+
+fn by_name(headers: &[BidiHeader]) -> BTreeMap<&String, String> {
+    headers.iter().filter_map(|it| Some((&it.name, it.value.text()?))).collect()
 }
 
 fn has(headers: &[BidiHeader], name: &str) -> bool {
@@ -218,6 +238,22 @@ impl Firefox {
         done()
     }
 
+    /// The broker releases a parked request by a redirect to itself, which is not needed here. Any other answer is a mock's.
+    pub(crate) fn fulfil_request(&self, tab: Option<&str>, answer: GivenAnswer) -> CommandResult {
+        let GivenAnswer { request_id, response_code, response_phrase, response_headers, body } = answer;
+        if response_phrase == RELEASED {
+            return self.continue_request(tab, RequestParams { request_id, url: None });
+        }
+        let headers: Vec<_> = response_headers.iter().map(|it| header(&it.name, it.value.as_bytes())).collect();
+        let params = json!({
+            "request": request_id, "statusCode": response_code, "reasonPhrase": response_phrase, "headers": headers,
+            "body": { "type": "base64", "value": body },
+        });
+        self.socket.tell("network.provideResponse", params);
+        self.state().held.remove(&request_id);
+        done()
+    }
+
     pub(crate) fn fail_request(&self, RequestParams { request_id, .. }: RequestParams) -> CommandResult {
         self.socket.tell("network.failRequest", json!({ "request": request_id }));
         let mut state = self.state();
@@ -242,10 +278,11 @@ impl Firefox {
         if let Some(navigation) = &params.navigation {
             self.note_navigation(state, &frame, navigation, url);
         }
+        let headers = by_name(&params.request.headers);
         if kind == "WebSocket" {
             self.emit_for(state, &frame, Event::NetworkWebSocketCreated, json!({ "requestId": id, "url": url }));
         } else {
-            let request = json!({ "url": url, "method": method, "hasPostData": params.request.body_size > Some(0) });
+            let request = json!({ "url": url, "method": method, "headers": headers, "hasPostData": params.request.body_size > Some(0) });
             let sent = json!({ "requestId": params.id(), "loaderId": frame, "frameId": frame, "type": kind, "request": request });
             self.emit_for(state, &frame, Event::NetworkRequestWillBeSent, sent);
         }
@@ -261,8 +298,6 @@ impl Firefox {
             return self.socket.tell("network.continueRequest", json!({ "request": id }));
         };
         state.held.extend(session.map(|tab| (id.clone(), tab.into())));
-        let headers: BTreeMap<_, _> =
-            params.request.headers.iter().filter_map(|it| Some((&it.name, it.value.text()?))).collect();
         // A socket can write whatever its handshake's method.
         let method = if kind == "WebSocket" { "CONNECT" } else { method };
         let request = json!({ "url": url, "method": method, "headers": headers, "hasPostData": params.request.body_size > Some(0) });
@@ -305,7 +340,8 @@ impl Firefox {
                 }
                 let mime_type = mime_type.as_deref().and_then(|full| full.split(';').next()).unwrap_or_default();
                 let request = json!({ "postData": body.unwrap_or_default() });
-                let response = json!({ "url": url, "status": status, "mimeType": mime_type });
+                let headers = by_name(&params.response.headers);
+                let response = json!({ "url": url, "status": status, "mimeType": mime_type, "headers": headers });
                 let event = json!({ "requestId": id, "type": params.kind(), "response": response, "request": request });
                 self.emit_for(state, frame, Event::NetworkResponseReceived, event);
             }

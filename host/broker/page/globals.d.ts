@@ -15,6 +15,7 @@ interface WindowEventMap {
   pillionlayer: Event;
   /** Questions from the collector and from the page's own world. To cancel one is to say no. */
   "pillion-step": Event;
+  "pillion-which": Event;
   "pillion-print": Event;
   "pillion-printed": Event;
   "pillion-clipboard-read": Event;

@@ -4,6 +4,7 @@ import { startClipboard } from "./clipboard.js";
 import { suppressNativeUi } from "./native-ui.js";
 import { startOverlay } from "./overlay.js";
 import { startPasting } from "./pasting.js";
+import { startElementPicker } from "./element-picker.js";
 import { startPickers } from "./pickers.js";
 import { suppressPrinting } from "./printing.js";
 import { startSensor } from "./sensor.js";
@@ -46,6 +47,7 @@ export function startGuard(settings) {
     lifetime.abort();
     rewrites.disconnect();
     overlay?.remove();
+    picker.setPicking(false);
     takeover.setHolder("person");
     globalThis.pillionGuard = undefined;
   }
@@ -53,6 +55,7 @@ export function startGuard(settings) {
   const takeover = startTakeover(reportBothWays, listen, settings);
   // The overlay listens before the sensor, so that a press on the pill is not also a takeover.
   const overlay = window === top && styles ? startOverlay(report, listen, styles, retire) : undefined;
+  const picker = startElementPicker(report, listen);
   suppressNativeUi(listen);
   suppressPrinting(listen, takeover.isAgentsDoing);
   // A browser that nobody sees has a clipboard of its own.
@@ -60,5 +63,5 @@ export function startGuard(settings) {
   else startPickers(listen);
   const sensor = startSensor(reportBothWays, listen, agentTwist, takeover);
   startPasting(listen, () => settings.heedsInput && takeover.isAgentsDoing());
-  globalThis.pillionGuard = { ...overlay, ...sensor, setHolder: takeover.setHolder, retire };
+  globalThis.pillionGuard = { ...overlay, ...picker, ...sensor, setHolder: takeover.setHolder, retire };
 }

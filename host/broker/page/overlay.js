@@ -2,6 +2,7 @@
 
 import { innermostFocus, make } from "./dom.js";
 import { LOST_VIEW, startHeartbeat } from "./heartbeat.js";
+import { makeNoteBox } from "./note-box.js";
 import { watchOcclusion } from "./occlusion.js";
 import { makePill } from "./pill.js";
 /** @import { PillView } from "./pill.js" */
@@ -50,7 +51,8 @@ export function startOverlay(report, listen, styles, retire) {
   root.adoptedStyleSheets = [sheet];
 
   const pill = makePill();
-  const dock = make("div", "dock", pill.element);
+  const note = makeNoteBox(report, listen, root);
+  const dock = make("div", "dock", pill.element, note.element);
   const ring = make("div", "ring");
   const cursor = make("div", "cursor", ring, make("div", "arrow"));
   const layer = make("div", "layer", cursor, dock);
@@ -154,6 +156,8 @@ export function startOverlay(report, listen, styles, retire) {
     undoZoom();
     pill.render(view);
     setTone(view.tone);
+    dock.classList.toggle("emulated", Boolean(view.is_cornered));
+    if (!view.is_pointing) note.hide();
     asking = Boolean(view.panel?.choice);
     recheckOcclusion();
   }
@@ -209,12 +213,14 @@ export function startOverlay(report, listen, styles, retire) {
       event.stopImmediatePropagation();
       if (!event.isTrusted) return;
       if (type === "pointerdown") twist = /** @type {PointerEvent} */ (event).twist;
-      if (type === "mousedown") event.preventDefault();
+      if (type === "mousedown" && root.elementFromPoint(event.clientX, event.clientY) !== note.field)
+        event.preventDefault();
       if (type !== "click") return;
       const byPointer = event.detail > 0;
       const pressed = byPointer ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement;
       const button = JSON.parse(pill.buttons.find((button) => button === pressed)?.value ?? "null");
-      if (button === "move") changeEdge();
+      if (pressed === note.button) note.send();
+      else if (button === "move") changeEdge();
       else if (button === "dismiss") retire();
       // Hand back and Allow again come up under a pointer that may be in the middle of a double click.
       else if (button && !(/^(hand_back|allow)$/.test(button) && event.timeStamp - haltedAt < 1000)) {
@@ -263,6 +269,7 @@ export function startOverlay(report, listen, styles, retire) {
     render,
     relay,
     pong: heartbeat.pong,
+    askForNote: note.show,
 
     /**
      * Keeps the pill off what a question is about.

@@ -9,6 +9,8 @@ import { make } from "./dom.js";
  * @property {string} detail
  * @property {{ control: string, label: string }[]} buttons
  * @property {{ title: string, lines: string[], choice: { question: number, yes: string, no: string, offers: string[] } | null } | null} panel
+ * @property {boolean | null} [is_pointing]
+ * @property {boolean} [is_cornered]
  */
 
 /** @returns {{ element: HTMLElement, buttons: HTMLButtonElement[], render: (view: PillView) => void }} */
@@ -19,17 +21,20 @@ export function makePill() {
   const move = make("button", "move");
   move.title = move.ariaLabel = "Move out of the way";
   move.value = JSON.stringify("move");
+  const point = make("button", "point");
+  point.title = point.ariaLabel = "Point at something for the agent";
+  point.value = JSON.stringify("point");
   const answers = [make("button", "yes"), make("button", ""), make("button", "offer"), make("button", "offer")];
   const [heading, lines, choices] = [make("div", "heading"), make("div", "lines"), make("div", "choices")];
   choices.append(...answers.slice(0, 2));
   const panel = make("div", "panel", heading, lines, make("div", "offers", ...answers.slice(2)), choices);
-  const row = make("div", "row", make("span", "dot"), make("div", "text", title, detail), ...controls, move);
+  const row = make("div", "row", make("span", "dot"), make("div", "text", title, detail), point, ...controls, move);
   const element = make("div", "pill", panel, row);
   panel.role = "alert";
   element.role = "group";
   element.ariaLabel = "pillion";
   title.role = "status";
-  const buttons = [...answers, ...controls, move];
+  const buttons = [...answers, point, ...controls, move];
 
   /** @param {PillView} view */
   function render(view) {
@@ -43,6 +48,8 @@ export function makePill() {
       button.value = JSON.stringify(control);
       if (button.textContent !== label) button.textContent = label;
     });
+    point.hidden = typeof view.is_pointing !== "boolean";
+    point.ariaPressed = String(Boolean(view.is_pointing));
     const choice = view.panel?.choice;
     [panel.hidden, choices.hidden] = [!view.panel, !choice];
     heading.textContent = view.panel?.title ?? "";

@@ -43,6 +43,10 @@ enum GuardReport {
     EarlierEdit(Edit),
     /// An option of a select was chosen by real input.
     Chose,
+    /// While pointing, the person has clicked an element of this document, sent their note, or pressed Escape.
+    Picked,
+    Note(String),
+    CancelPointing,
     /// The top document is navigating, by its own script or by the browser's controls.
     Navigate {
         by_script: bool,
@@ -180,6 +184,9 @@ impl Broker {
                     self.take_over(id);
                 }
             }
+            GuardReport::Picked => self.on_picked(id, &context),
+            GuardReport::Note(note) => self.on_note(id, &note),
+            GuardReport::CancelPointing => self.cancel_pointing(id),
             GuardReport::Navigate { by_script } => self.on_page_navigates(id, by_script),
         }
     }

@@ -34,6 +34,13 @@ pub struct PillPress {
 pub enum Pressed {
     Control(Control),
     Reply(PersonsReply),
+    Point(PointButton),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PointButton {
+    Point,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

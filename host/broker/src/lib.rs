@@ -10,6 +10,7 @@
 //! - [`person`]: Pause, Stop, takeovers and answers. Beside it, `guard.rs` talks to the script that senses them.
 //! - [`network`]: the origin rules, and their translations for the browser.
 //! - `holds/`: keeps a write inside the browser until its client decides on it.
+//! - `overrides/`: the mocks and the emulation that an agent has set for a tab.
 //! - `cdp_client/`: what differs for a client that sends CDP commands of its own choice.
 //! - `state.rs`: what all of these know of each client and tab.
 
@@ -20,6 +21,7 @@ mod guard;
 mod holds;
 mod io;
 pub mod network;
+mod overrides;
 pub mod person;
 mod state;
 mod tabs;
@@ -31,7 +33,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::clients::stage;
 pub use crate::clients::stage::MAX_HOLD;
-pub use crate::io::{CommandError, Effect, Input, Millis, PillPress, Pressed, Scope, Ticket};
+pub use crate::io::{CommandError, Effect, Input, Millis, PillPress, PointButton, Pressed, Scope, Ticket};
 use crate::network::{closing_rules, timing};
 use crate::person::input_marks;
 use crate::person::questions::COVERED;
@@ -142,6 +144,7 @@ impl Broker {
                 self.expire_downloads();
                 self.expire_stalled_pdfs();
                 self.expire_blocks();
+                self.expire_delays();
                 self.keep_scripts_waiting();
             }
         }
@@ -172,6 +175,12 @@ impl Broker {
             _ => &tab.live.activity,
         };
         let mut view = PillView::new(name, &terms.mode, tab.lease, activity);
+        view.show_overrides(&tab.overrides);
+        if tab.live.pointing.is_some() {
+            view.show_pointing();
+        } else if self.may_point(id) {
+            view.is_pointing = Some(false);
+        }
         if let Some(asked) = &tab.asked {
             view.ask(name, &asked.question);
             if let (true, Some(panel)) = (asked.was_covered, &mut view.panel) {

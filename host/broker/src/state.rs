@@ -3,13 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use pillion_protocol::{Command, domain_of};
-use pillion_wire::{CallId, Cdp, ClientSettings, ConnId, HeldLink, Lease, Notice, Refusal, TabId, WriteView};
+use pillion_wire::{
+    CallId, Cdp, ClientSettings, ConnId, HeldLink, Lease, Notice, Overrides, Refusal, TabId, WriteView,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::filter::CommandKind;
 use crate::holds::Holds;
 use crate::network::{LocalAnswers, PausedRequest, PdfInTransit, Pdfs};
+use crate::overrides::{DelayedRequest, OverrideCall};
+use crate::person::pointing::Pointing;
 use crate::person::questions::OpenQuestion;
 use crate::person::secrets::TypedSecrets;
 use crate::tabs::workers::Workers;
@@ -53,6 +57,8 @@ pub(crate) struct Tab {
     pub hosts: BTreeSet<String>,
     /// The names that have led this tab to an address which is out of bounds.
     pub hosts_out_of_bounds: BTreeSet<String>,
+    #[serde(default)]
+    pub overrides: Overrides,
     #[serde(skip)]
     pub live: Live,
 }
@@ -65,6 +71,8 @@ pub(crate) struct Live {
     pub is_set_up: bool,
     pub top_frame: String,
     pub url: String,
+    /// Whether the top document that is on its way is on a development origin.
+    pub loads_development: bool,
     /// How many top documents there have been.
     pub documents: u32,
     /// The hosts of the documents that have loaded here since the top one did.
@@ -84,6 +92,9 @@ pub(crate) struct Live {
     pub sessions: BTreeMap<String, String>,
     pub workers: Workers,
     pub holds: Holds,
+    pub delayed: Vec<DelayedRequest>,
+    pub override_call: Option<OverrideCall>,
+    pub pointing: Option<Pointing>,
     /// Frames that hold, or are about to hold, an extension's page. No client hears of them.
     pub hidden_frames: BTreeSet<String>,
     /// The guard's context in each document, and the frame that it is in.

@@ -71,13 +71,18 @@ impl Home {
         self.run().join("servers")
     }
 
+    /// Where the processes behind `pillion do` do.
+    pub fn shells(&self) -> PathBuf {
+        self.run().join("shells")
+    }
+
     pub fn consoles(&self) -> PathBuf {
         self.run().join("consoles")
     }
 
-    /// Removes any file that stands in the place of one of those three folders. They hold nothing that lasts.
+    /// Removes any file that stands in the place of one of those folders. They hold nothing that lasts.
     pub fn clear_way_for_run(&self) {
-        for folder in [self.run(), self.servers(), self.consoles()] {
+        for folder in [self.run(), self.servers(), self.shells(), self.consoles()] {
             if folder.is_file() {
                 _ = fs::remove_file(folder);
             }

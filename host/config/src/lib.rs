@@ -15,6 +15,7 @@ mod firefox_kind;
 pub mod home;
 pub mod installation;
 pub mod logs;
+pub mod process;
 pub mod settings;
 pub mod signals;
 pub mod socket;

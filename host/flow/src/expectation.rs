@@ -1,6 +1,7 @@
 //! What a flow should expect after its submission: the part of what really appeared that will be the same for every row.
 
-use pillion_model::{essence, url_matches};
+use pillion_model::essence;
+use pillion_wire::url_matches;
 
 use crate::template::escape;
 use crate::{Appeared, Expect, ShownStep};

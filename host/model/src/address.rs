@@ -79,16 +79,6 @@ fn with_scheme(text: &str) -> String {
     }
 }
 
-/// Whether `url` contains `pattern`, or, if that has a `*`, fits it from end to end.
-pub fn url_matches(pattern: &str, url: &str) -> bool {
-    let mut parts = pattern.split('*');
-    let (first, Some(last)) = (parts.next().unwrap_or_default(), parts.next_back()) else {
-        return url.contains(pattern);
-    };
-    let middle = url.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    middle.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
-}
-
 /// Text that stays one piece in any part of a URL.
 pub fn for_a_url(text: &str) -> String {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');

@@ -69,14 +69,14 @@ pub fn is_credential_name(name: &str) -> bool {
     phrases_in(SURE_PARTS).any(|part| joined.contains(part)) || has_ending(SURE_ENDINGS) && !has_ending(PAGING_ENDINGS)
 }
 
-fn looks_random(value: &[u8]) -> bool {
+pub(crate) fn looks_random(value: &[u8]) -> bool {
     value.len() >= MIN_RANDOM_BYTES
         && value.iter().any(u8::is_ascii_digit)
         && value.iter().any(u8::is_ascii_alphabetic)
         && !value.contains(&b' ')
 }
 
-fn is_credential_parameter(name: &str, value: &[u8]) -> bool {
+pub(crate) fn is_credential_parameter(name: &str, value: &[u8]) -> bool {
     if is_credential_name(name) {
         return true;
     }
@@ -342,9 +342,14 @@ pub fn hide_from_pattern(url: &str, pattern: &str) -> String {
     replace_in_address(url, |value| if pattern.contains(value) { value.into() } else { MASK.into() })
 }
 
+/// Text that a program wrote, with what `stand_in` gives in the place of each credential.
+pub(crate) fn replace_in_log(text: &str, stand_in: impl FnMut(&str) -> String) -> String {
+    replace(text, TextSource::Log, stand_in)
+}
+
 /// Text that a program wrote, such as a console message or a stack trace, with every credential in it hidden.
 pub fn hide_in_log(text: &str) -> String {
-    replace(text, TextSource::Log, |_| MASK.into())
+    replace_in_log(text, |_| MASK.into())
 }
 
 /// Text for people, such as an error message. Only the addresses in it change.

@@ -5,7 +5,7 @@
 //! - [`classify`] tells a write from other requests, and [`assess`] says what came of one.
 //! - [`WriteGate`] decides whether a held write goes, by the mode, the person's answers and [`grants`].
 //! - [`phrases`] matches text against lists of words, for these rules and for forms.
-//! - [`Mask`] and [`credentials`] keep secrets out of text.
+//! - [`Mask`], [`credentials`] and [`TrafficMask`] keep secrets out of text.
 //! - An [`Error`] has a [`Code`] and a [`Message`].
 //!
 //! Nothing here does I/O, so its tests are tables.
@@ -35,10 +35,11 @@ pub mod risk;
 pub mod table;
 mod target;
 pub mod text;
+mod traffic_mask;
 mod vocabulary;
 pub mod writes;
 
-pub use address::{Address, for_a_url, url_matches};
+pub use address::{Address, for_a_url};
 pub use copies::{Memory, Outgoing};
 pub use credentials::{
     for_the_record, hide_in_address, hide_in_log, hide_in_prose, hide_in_title, is_address_as_title,
@@ -63,6 +64,7 @@ pub use risk::{ContextField, ControlContext, Mode, Risk};
 pub use table::{Gathering, Part, Table, TableRow};
 pub use target::{Query, QueryKind, Target};
 pub use text::{brief, essence, legible, nearest, on_one_line, quote, shorten};
+pub use traffic_mask::TrafficMask;
 pub use writes::{
     Assessment, Class, Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, NamedValue, PageAfter,
     PageNotice, Payload, Precedent, Reason, Sender, SignIn, SiteRequest, SiteResponse, Timing, WriteKind, assess,

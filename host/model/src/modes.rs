@@ -31,6 +31,8 @@ pub enum Risk {
     Send,
     /// Sending a form again, which may have been of any kind.
     Resend,
+    /// Calling a page's own tool that the page marks as having grave consequences.
+    Consequential,
     /// A script that may change the page, and so do whatever a click could.
     Script,
     /// Going to origins that the agent had given up.
@@ -67,7 +69,8 @@ impl Mode {
     /// Whether it says no in the place of a question.
     pub fn refuses(self, risk: Risk) -> bool {
         self == Self::ReadOnly
-            && (risk.kind().is_some() || matches!(risk, Risk::Resend | Risk::Script | Risk::Permission))
+            && (risk.kind().is_some()
+                || matches!(risk, Risk::Resend | Risk::Consequential | Risk::Script | Risk::Permission))
     }
 
     pub fn holds_writes(self) -> bool {
@@ -98,11 +101,6 @@ impl Risk {
         WriteKind::ALL.into_iter().find(|kind| kind.risk() == self)
     }
 
-    /// Whether it is of a planned action that gives a page no input.
-    pub fn is_outside_page(self) -> bool {
-        matches!(self, Self::Widen | Self::Profile | Self::Permission)
-    }
-
     /// Completes "The agent wants to".
     pub fn verb(self) -> &'static str {
         match self {
@@ -112,6 +110,7 @@ impl Risk {
             Self::Upload => "upload your files",
             Self::Send => "send",
             Self::Resend => "send a form again",
+            Self::Consequential => "do something that the page calls weighty",
             Self::Script => "run a script",
             Self::Widen => "reach more sites",
             Self::Permission => "work without asking",

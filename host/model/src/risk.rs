@@ -101,6 +101,21 @@ pub fn of_dialog(kind: &str, message: &str) -> Risk {
     }
 }
 
+/// For calling a tool that a page offers. It is judged as a button of that name. The page's own hint can only raise the risk.
+pub fn of_page_tool(name: &str, is_consequential: bool) -> Risk {
+    let words = crate::split_words(&crate::space_out_code(name, false)).collect::<Vec<_>>().join(" ");
+    let button = ControlContext { role: "button".into(), names: vec![words], ..ControlContext::default() };
+    button.risk().max(when(is_consequential, Risk::Consequential))
+}
+
+/// For a mock's answer. A page may put it into its document or evaluate it, so one that could be code counts as a script.
+pub fn of_mock_body(body: &str) -> Risk {
+    let json = serde_json::from_str::<serde_json::Value>(body).ok();
+    let text = json.as_ref().map_or(body.into(), ToString::to_string).to_lowercase();
+    let has_markup = text.split('<').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic()));
+    when(has_markup || text.contains("javascript:") || json.is_none() && text.contains(['(', '`', '=']), Risk::Script)
+}
+
 pub fn of_visit(url: &str) -> Risk {
     kind_of_visit(url).map_or(Risk::None, WriteKind::risk)
 }

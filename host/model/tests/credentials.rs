@@ -1,8 +1,8 @@
 use pillion_model::credentials::{for_the_record, hide_from_pattern};
 use pillion_model::{
     Address, Mask, for_a_url, hide_in_address, hide_in_log, hide_in_prose, hide_in_title, is_credential_name,
-    url_matches,
 };
+use pillion_wire::url_matches;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

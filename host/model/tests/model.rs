@@ -3,8 +3,9 @@ use std::collections::HashMap;
 use pillion_model::diff::changes;
 use pillion_model::{
     Address, Change, Chord, Code, Counter, GRACE, Handle, Key, MAX_REFS, Mask, Modifier, Node, Query, QueryKind, Refs,
-    Target, quote, url_matches,
+    Target, quote,
 };
+use pillion_wire::url_matches;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -13,7 +13,7 @@ const PORT: &str = "(:80|:443|:8443)?";
 /// Whether the browser pauses a request for this URL, so that the rules get to judge it.
 fn is_paused(rules: &Rules, url: &str) -> bool {
     let patterns = pillion_broker::network::interception(rules, false).patterns;
-    patterns.iter().flat_map(|pattern| &pattern.url_pattern).any(|pattern| pillion_model::url_matches(pattern, url))
+    patterns.iter().flat_map(|pattern| &pattern.url_pattern).any(|pattern| pillion_wire::url_matches(pattern, url))
 }
 
 fn memory_of_mail(text: &str) -> Memory {

@@ -4,11 +4,12 @@ use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use pillion_model::{Code, Error, quote, shorten};
-use pillion_wire::{Block, Lease};
+use pillion_wire::{Block, Lease, Overrides};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use crate::read::logs::PageLogs;
+use crate::logs::PageLogs;
+use crate::page_tools::PageTools;
 use crate::record::Record;
 use crate::{FrameId, Traffic};
 
@@ -124,6 +125,12 @@ pub struct Activity {
     /// How often a navigation has ended in a way that only a download does.
     pub downloads_asked: u32,
     pub downloads_begun: u32,
+    pub overrides: Overrides,
+    /// Whether a takeover has ended them, and the agent has not heard of it.
+    pub have_overrides_ended: bool,
+    /// The person's note on an element that they have pointed at, until the agent hears of it.
+    pub pointing_note: Option<String>,
+    pub page_tools: PageTools,
     pub logs: PageLogs,
     pub traffic: Traffic,
     pub record: Record,
@@ -137,6 +144,8 @@ impl Activity {
             self.drives += 1;
             self.dialog = None;
             self.record.lose_sight();
+            self.logs.lose_sight();
+            self.page_tools.clear();
         }
         self.hold = hold;
     }

@@ -12,11 +12,12 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::actions::{choose, keyboard, pointer, reach, scroll, secret, toggle, typing, upload};
+use crate::actions::{choose, keyboard, overrides, pointer, reach, scroll, secret, toggle, typing, upload};
 use crate::engine::Rect;
 use crate::forms::{calendar, scan};
+use crate::logs::FetchedMap;
 use crate::read::frames::{TextSearch, WithFrames};
-use crate::read::{ReadScope, Snapshot, capture, extract, markdown, resolve};
+use crate::read::{ReadScope, Snapshot, capture, extract, markdown, pointing, resolve};
 use crate::settle::{AfterAction, Quiet};
 use crate::writes::receipt::Notices;
 use crate::{Engine, Frame, FrameId, Point, Script, Turn, Whereabouts};
@@ -77,6 +78,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     focus_plain_field(field: Handle) -> bool;
     geometry() -> capture::Geometry;
     has_link(url: &str) -> bool;
+    has_web_mcp() -> bool;
     is_field_covered(field: Handle) -> bool;
     highlight(element: Option<u64>);
     hold_link();
@@ -88,6 +90,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     is_under_pointer() -> bool;
     keep_caret_after_break();
     keeps_text(field: u64, text: &str) -> bool;
+    layout_faults(with_contrast: bool) -> overrides::LayoutFaults;
     learn_delegates(selectors: &[String]) -> bool;
     leave_field();
     list_options(select: Handle) -> choose::Listing;
@@ -100,6 +103,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     page_blocks() -> PageText;
     pdf_viewer_host() -> u64;
     pdf_viewer_text(max_chars: usize, patience_ms: u32) -> String;
+    picked_element() -> WithFrames<pointing::Pick>;
     pieces_of_content(element: u64, is_vertical: bool) -> Vec<u64>;
     pin_width();
     place_of_content(element: u64) -> u64;
@@ -125,6 +129,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     shows_pdf() -> WithFrames<TextSearch>;
     shows_text(text: &str, secrets: &[String]) -> WithFrames<TextSearch>;
     snapshot(scope: ReadScope) -> Snapshot;
+    source_map_of(script: &str, mark: &str, max_bytes: usize) -> FetchedMap;
     start_row_scan(source: u64);
     stored_pdf(max_bytes: usize) -> PdfCopy;
     summary() -> Snapshot;
@@ -133,6 +138,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     take_verdict() -> pointer::Arrival;
     text_beside_field(field: u64) -> String;
     through_frame(frame: u64, inner: Point) -> reach::Aim;
+    time_zone_named(name: &str) -> String;
     uncover_secrets();
     what_is_at(point: Point) -> pointer::AtPoint;
     wheel_box(container: Option<u64>, is_vertical: bool) -> scroll::WheelBox;
@@ -147,6 +153,7 @@ methods! { watch is Watch in "../watch/watch.js":
     dropped() -> usize;
     end();
     firefox_pdf(max_bytes: usize, patience_ms: u32) -> PdfCopy;
+    picked_component() -> pointing::Component;
     quiet() -> Quiet;
 }
 

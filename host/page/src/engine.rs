@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use pillion_model::{Address, Key, Modifier, Result};
-use pillion_wire::{HeldLink, PdfCopy, Question, Verdict, WriteId, WriteView};
+use pillion_wire::{HeldLink, Overrides, PdfCopy, Question, Verdict, WriteId, WriteView};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
-use crate::{Monitor, Operator};
+use crate::{Monitor, Operator, RequestKey};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub enum FrameId {
@@ -152,6 +153,14 @@ pub trait Engine: Send + Sync {
 
     /// Evaluates an expression that gives text, if the browser can prove that it changes nothing. Else it is `None`.
     async fn peek(&self, expression: &str) -> Result<Option<String>>;
+
+    /// The body of an answer that has ended, if the browser still has it.
+    async fn response_body(&self, request: &RequestKey) -> Option<Vec<u8>>;
+
+    async fn set_overrides(&self, overrides: Overrides) -> Result<()>;
+
+    /// Starts a call of one of the top document's tools, and gives the id under which its answer will be reported.
+    async fn call_page_tool(&self, name: &str, input: &Map<String, Value>) -> Result<String>;
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()>;
 

@@ -8,6 +8,7 @@ use pillion_model::{Counter, Handle, Mask, Node, Refs};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::logs::SourceMaps;
 use crate::read::Extent;
 use crate::read::capture::LastShot;
 use crate::read::paging::Reading;
@@ -113,6 +114,10 @@ pub struct Page {
     pub(crate) notices: Vec<String>,
     /// Whether a call has ended while a write waited for the person.
     pub(crate) has_left_write_waiting: bool,
+    pub(crate) source_maps: SourceMaps,
+    /// The lines of the page's tools as the agent last saw them, and the call of one that has not answered yet.
+    pub(crate) listed_tools: Vec<String>,
+    pub(crate) awaited_tool_call: Option<String>,
 }
 
 impl Page {
@@ -137,6 +142,9 @@ impl Page {
             receipts: Vec::new(),
             notices: Vec::new(),
             has_left_write_waiting: false,
+            source_maps: SourceMaps::default(),
+            listed_tools: Vec::new(),
+            awaited_tool_call: None,
         }
     }
 

@@ -217,7 +217,7 @@ impl Turn<'_> {
         planned.confirms = self.is_confirmation(&planned, about);
         planned.confirms_write = planned.confirms && self.was_asked_to_confirm();
         let permit = self.judge(planned.clone(), what, about).await?;
-        if permit.is_some() && !planned.risk.is_outside_page() {
+        if permit.is_some() {
             self.trace.permitted = true;
             self.note_input(&planned, about).await;
         }
@@ -288,8 +288,10 @@ impl Turn<'_> {
         }
     }
 
-    /// Returns once a planned action outside the page, such as a change of rules, may be done.
+    /// Returns once a planned action that gives the page no input, such as a change of rules, may be done.
     pub async fn clear(&mut self, planned: PlannedAction) -> Result<()> {
-        self.permit_as_it_is(planned, "").await.map(drop)
+        self.check_writes().await?;
+        while self.judge(planned.clone(), "", None).await?.is_none() {}
+        Ok(())
     }
 }

@@ -38,6 +38,13 @@ pub const EVALUATE: &str =
 pub const PEEK: &str =
     concat!("(() => {\n", include_str!(concat!(env!("OUT_DIR"), "/watch/evaluate.js")), "return peek;\n})()");
 
+/// A function of the objects of a console message, for the page's own world. It gives their contents as JSON text.
+pub const LOGGED_OBJECTS: &str = concat!(
+    "function (...objects) {\n",
+    include_str!(concat!(env!("OUT_DIR"), "/watch/logged-objects.js")),
+    "return contentsOf(objects);\n}"
+);
+
 /// Two files of the extension, for a tab in which the person records a flow. The second runs in the page's own world.
 pub const RECORDER_FILES: [(&str, &str); 2] = [
     (

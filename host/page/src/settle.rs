@@ -92,7 +92,10 @@ impl Turn<'_> {
     /// Starts to watch the tab from the outside, for an action that needs nothing of the present document.
     pub(crate) fn begin_outside(&mut self) {
         self.mention_blocks();
-        self.monitor().update(|activity| activity.traffic.begin());
+        self.monitor().update(|activity| {
+            activity.traffic.begin();
+            activity.logs.set_acting(true);
+        });
         self.mark = Some(self.monitor().read(|activity| ActionStart {
             frames: vec![Frame::top()],
             documents: activity.documents,

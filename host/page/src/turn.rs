@@ -98,7 +98,10 @@ impl Drop for Turn<'_> {
         if let Some(dialog) = self.monitor().read(|activity| activity.dialog.clone()) {
             self.call.policy.saw(&dialog.url, &dialog.message);
         }
-        self.monitor().update(|activity| activity.traffic.attend(false));
+        self.monitor().update(|activity| {
+            activity.traffic.attend(false);
+            activity.logs.set_acting(false);
+        });
     }
 }
 

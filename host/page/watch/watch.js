@@ -1,6 +1,7 @@
 // Runs in the page's own world, where its timers are. For the length of one action it wraps them, to learn which
 // short ones the action started. A page that tampers with this can change only how long a reply waits.
 
+import { pickedComponent } from "./components.js";
 import { firefoxPdf } from "./firefox-pdf.js";
 import { watchPdfBlobs } from "./pdf-blobs.js";
 import { watchPrompts } from "./prompts.js";
@@ -192,6 +193,7 @@ export function makeWatch() {
   const methods = {
     delegates,
     firefoxPdf,
+    pickedComponent,
     countDropped,
     dropped: () => endCount?.(),
     begin,

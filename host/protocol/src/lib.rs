@@ -19,8 +19,8 @@ mod params;
 
 pub use methods::{Command, Event};
 pub use params::{
-    Base64File, BindingCall, FrameInfo, FrameTree, FrameTreeResult, Interception, NetworkEvent, PageEvent,
-    ProtocolError, RequestInfo, RequestPattern, ResponseInfo, TargetInfo, TargetParams,
+    Base64File, BindingCall, CallFrame, FrameInfo, FrameTree, FrameTreeResult, Interception, NetworkEvent, PageEvent,
+    ProtocolError, RequestInfo, RequestPattern, ResponseInfo, StackTrace, TargetInfo, TargetParams,
 };
 
 /// The part of a method's name before the dot, such as `Page`.

@@ -37,7 +37,14 @@ methods! {
         DomResolveNode = "DOM.resolveNode",
         DomSetFileInputFiles = "DOM.setFileInputFiles",
         DomDebuggerGetEventListeners = "DOMDebugger.getEventListeners",
+        EmulationClearDeviceMetricsOverride = "Emulation.clearDeviceMetricsOverride",
+        EmulationSetDeviceMetricsOverride = "Emulation.setDeviceMetricsOverride",
+        EmulationSetEmulatedMedia = "Emulation.setEmulatedMedia",
         EmulationSetFocusEmulationEnabled = "Emulation.setFocusEmulationEnabled",
+        EmulationSetLocaleOverride = "Emulation.setLocaleOverride",
+        EmulationSetTimezoneOverride = "Emulation.setTimezoneOverride",
+        EmulationSetTouchEmulationEnabled = "Emulation.setTouchEmulationEnabled",
+        EmulationSetUserAgentOverride = "Emulation.setUserAgentOverride",
         ExtensionsLoadUnpacked = "Extensions.loadUnpacked",
         FetchContinueRequest = "Fetch.continueRequest",
         FetchContinueWithAuth = "Fetch.continueWithAuth",
@@ -64,6 +71,7 @@ methods! {
         NetworkEnable = "Network.enable",
         NetworkGetAllCookies = "Network.getAllCookies",
         NetworkGetResponseBody = "Network.getResponseBody",
+        NetworkOverrideNetworkState = "Network.overrideNetworkState",
         NetworkSetBypassServiceWorker = "Network.setBypassServiceWorker",
         NetworkSetCookies = "Network.setCookies",
         NetworkSetExtraHttpHeaders = "Network.setExtraHTTPHeaders",
@@ -103,6 +111,9 @@ methods! {
         TargetGetTargets = "Target.getTargets",
         TargetSetAutoAttach = "Target.setAutoAttach",
         TargetSetDiscoverTargets = "Target.setDiscoverTargets",
+        WebMcpDisable = "WebMCP.disable",
+        WebMcpEnable = "WebMCP.enable",
+        WebMcpInvokeTool = "WebMCP.invokeTool",
     }
 }
 
@@ -123,9 +134,11 @@ methods! {
         NetworkRequestWillBeSentExtraInfo = "Network.requestWillBeSentExtraInfo",
         NetworkResponseReceived = "Network.responseReceived",
         NetworkResponseReceivedExtraInfo = "Network.responseReceivedExtraInfo",
+        NetworkWebSocketClosed = "Network.webSocketClosed",
         NetworkWebSocketCreated = "Network.webSocketCreated",
         NetworkWebSocketFrameReceived = "Network.webSocketFrameReceived",
         NetworkWebSocketFrameSent = "Network.webSocketFrameSent",
+        NetworkWebSocketHandshakeResponseReceived = "Network.webSocketHandshakeResponseReceived",
         PageDomContentEventFired = "Page.domContentEventFired",
         PageDownloadWillBegin = "Page.downloadWillBegin",
         PageFileChooserOpened = "Page.fileChooserOpened",
@@ -152,5 +165,8 @@ methods! {
         TargetCreated = "Target.targetCreated",
         TargetDestroyed = "Target.targetDestroyed",
         TargetInfoChanged = "Target.targetInfoChanged",
+        WebMcpToolResponded = "WebMCP.toolResponded",
+        WebMcpToolsAdded = "WebMCP.toolsAdded",
+        WebMcpToolsRemoved = "WebMCP.toolsRemoved",
     }
 }

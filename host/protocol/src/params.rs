@@ -118,6 +118,7 @@ pub struct BindingCall {
 #[serde(default, rename_all = "camelCase")]
 pub struct RequestInfo {
     pub url: String,
+    pub url_fragment: String,
     pub method: String,
     pub has_post_data: bool,
     /// `None` also for a body that the browser does not show.
@@ -143,6 +144,42 @@ pub struct NetworkEvent {
     pub is_shared: bool,
     pub blocked_reason: Option<String>,
     pub cors_error_status: CorsError,
+    pub initiator: RequestInitiator,
+    /// Of an `ExtraInfo` event: those that went over the wire.
+    pub headers: BTreeMap<String, String>,
+    /// The size of a whole answer on the wire.
+    pub encoded_data_length: f64,
+    /// The broker's mark on a socket's message that it has emptied.
+    pub is_too_large: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct RequestInitiator {
+    pub stack: StackTrace,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StackTrace {
+    pub call_frames: Vec<CallFrame>,
+}
+
+/// Its line and its column count from 0.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CallFrame {
+    pub url: String,
+    pub line_number: i64,
+    pub column_number: i64,
+}
+
+/// In milliseconds from the start of a request, or -1 for what did not happen.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RequestTiming {
+    pub connect_start: f64,
+    pub connect_end: f64,
 }
 
 /// An answer, or a socket's message.
@@ -152,6 +189,11 @@ pub struct ResponseInfo {
     pub status: u16,
     pub status_text: String,
     pub mime_type: String,
+    pub headers: BTreeMap<String, String>,
+    /// Of a socket's handshake.
+    pub request_headers: BTreeMap<String, String>,
+    pub protocol: String,
+    pub timing: RequestTiming,
     pub from_service_worker: bool,
     pub service_worker_response_source: String,
     pub opcode: u8,
@@ -162,6 +204,8 @@ pub struct ResponseInfo {
 #[serde(default, rename_all = "camelCase")]
 pub struct CorsError {
     pub cors_error: String,
+    /// The header or the value that is at fault, if one is.
+    pub failed_parameter: String,
 }
 
 /// Of `Fetch.enable`.

@@ -326,12 +326,12 @@ impl Policy for CallPolicy {
     fn saw(&self, url: &str, text: &str) {
         // In a batch no model reads, and the user has written every value.
         if self.asks(Risk::Copy) && self.settings.batch.is_none() && !url.starts_with("about:") {
-            self.session.policy().memory.read(url, text);
+            self.session.history().memory.read(url, text);
         }
     }
 
     fn source(&self, outgoing: &Outgoing) -> Option<String> {
-        self.session.policy().memory.source(outgoing).map(Into::into)
+        self.session.history().memory.source(outgoing).map(Into::into)
     }
 
     fn source_of_paste(&self, url: &str) -> Result<Option<String>> {
@@ -340,7 +340,7 @@ impl Policy for CallPolicy {
                 .because("The clipboard could hold a secret, so nothing is pasted.")
                 .hint("Type the text."));
         }
-        Ok(self.session.policy().memory.knows_other_than(url).map(Into::into))
+        Ok(self.session.history().memory.knows_other_than(url).map(Into::into))
     }
 
     fn sent(&self, outgoing: &Outgoing) {
@@ -348,13 +348,13 @@ impl Policy for CallPolicy {
             self.session.policy().typed.note(text);
         }
         if self.asks(Risk::Copy) && self.settings.batch.is_none() {
-            self.session.policy().memory.sent(outgoing);
+            self.session.history().memory.sent(outgoing);
         }
     }
 
     async fn secret(&self, name: &str, origin: &Origin) -> Result<Secret> {
         let site = site_of(&origin.to_string()).unwrap_or_default();
-        if self.session.policy().scripted.contains(&site) {
+        if self.session.history().scripted.contains(&site) {
             return Err(Code::SecretUnavailable.because(format!(
                 "A script of yours has run on {site}, and could read a secret there. So none is filled until this server restarts."
             )));
@@ -366,18 +366,18 @@ impl Policy for CallPolicy {
         }
         let secret = crate::secrets::find(self.session.home(), &self.settings, name, origin).await?;
         self.session.mask().add(&secret.value);
-        self.session.policy().entrusted.insert(site);
+        self.session.history().entrusted.insert(site);
         Ok(secret)
     }
 
     fn admit_script(&self, url: &str, changes: bool) -> Result<()> {
-        let (site, mut policy) = (site_of(url).unwrap_or_default(), self.session.policy());
-        if policy.entrusted.contains(&site) {
+        let (site, mut history) = (site_of(url).unwrap_or_default(), self.session.history());
+        if history.entrusted.contains(&site) {
             return Err(Code::Disabled
                 .because(format!("A secret was filled on {site}, and a script could read it."))
                 .hint("Use the other tools."));
         }
-        policy.scripted.extend(changes.then_some(site));
+        history.scripted.extend(changes.then_some(site));
         Ok(())
     }
 }

@@ -19,6 +19,7 @@ use serde_json::json;
 pub use self::advice::shell_word;
 pub use self::uninstall::{Removal, uninstall};
 pub use self::upgrade::{this_build, upgrade};
+use crate::shell::skill;
 
 #[derive(clap::Args)]
 pub struct InstallOptions {
@@ -31,6 +32,9 @@ pub struct InstallOptions {
     /// Write pillion's entry into the settings of these MCP clients. Without it, the entries are printed
     #[arg(long, value_name = "NAME", ignore_case = true, value_delimiter = ',')]
     client: Vec<McpClient>,
+    /// Do not give those clients the guide that `pillion skill` prints
+    #[arg(long, requires = "client")]
+    no_skill: bool,
     /// Let slots copy this profile's logins, without asking
     #[arg(long)]
     copy_logins: bool,
@@ -81,7 +85,7 @@ pub fn is_wsl() -> bool {
 }
 
 pub fn install(home: &Home, options: InstallOptions) -> anyhow::Result<()> {
-    let InstallOptions { browser, user_data_dir, client, copy_logins, json } = options;
+    let InstallOptions { browser, user_data_dir, client, no_skill, copy_logins, json } = options;
     let machine = Machine::here()?;
     let usual = |browser: Browser| BrowserFolder { browser: Some(browser), user_data: browser.user_data(&machine) };
     let targets: Vec<_> = match (browser, user_data_dir) {
@@ -123,6 +127,13 @@ pub fn install(home: &Home, options: InstallOptions) -> anyhow::Result<()> {
         record.save(home)?;
         written.push(made);
     }
+    let mut skills = Vec::new();
+    for &client in client.iter().filter(|_| !no_skill) {
+        match skill::install(client) {
+            Ok(file) => skills.extend(file),
+            Err(why) => eprintln!("Note: {client} did not get the guide for `pillion do`. {why:#}."),
+        }
+    }
     for limit in limits {
         eprintln!("Note: {limit}");
     }
@@ -130,11 +141,14 @@ pub fn install(home: &Home, options: InstallOptions) -> anyhow::Result<()> {
         let client_files: Vec<_> = written.into_iter().map(|it| it.file).collect();
         let installed = json!({
             "extension_dir": home.extension(), "extension_id": EXTENSION_ID,
-            "manifests": manifests, "client_files": client_files,
+            "manifests": manifests, "client_files": client_files, "skill_files": skills,
         });
         println!("{installed:#}");
     } else {
         advice::print_next_steps(home, &targets, &entry, &written)?;
+        for file in skills {
+            println!("The guide for `pillion do` is in {}.", file.display());
+        }
     }
     Ok(())
 }

@@ -44,6 +44,9 @@ fn unregister(home: &Home, record: &InstallRecord) -> anyhow::Result<()> {
     }
     for written in &record.clients {
         let was_there = written.may_serve(home);
+        if was_there {
+            crate::shell::skill::uninstall(written.client)?;
+        }
         match written.undo(home) {
             Ok(()) if was_there && fault.is_some() => {
                 println!("Removed pillion's entry from {}.", written.file.display())

@@ -28,6 +28,7 @@ pub fn upgrade(home: &Home) {
         {
             host_manifest::write_manifest(home, folder)?;
         }
+        record.clients.iter().try_for_each(|written| crate::shell::skill::refresh(written.client))?;
         InstallRecord { build: this_build(), ..record }.save(home)
     };
     if is_due()

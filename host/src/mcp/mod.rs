@@ -14,7 +14,7 @@ use pillion_tools::calls::{self, Offer};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
-use self::server::Server;
+pub use self::server::{INSTRUCTIONS, Server};
 
 #[derive(clap::Args)]
 pub struct McpOptions {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use pillion_config::{Settings, Surface};
 use pillion_model::{Code, Result, hide_in_prose, shorten};
+use pillion_page::Picture;
 use pillion_session::policy::elicitation;
 use pillion_session::{AgentTab, Asked, Elicitor, Session, audit};
 use pillion_tools::calls::compact::{self, NamedCall};
@@ -17,11 +18,12 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use super::client::WANTS_ERROR_DATA;
 use super::progress;
 
-const INSTRUCTIONS: &str = "\
+pub const INSTRUCTIONS: &str = "\
 Drives a browser: the user's own, with their logins, if the pillion extension is installed, or else a separate one. \
 Start with browser_navigate.
 
@@ -51,10 +53,10 @@ pub struct Server {
 
 fn listing(tool: &Declaration) -> Tool {
     let described = tool.described();
-    let annotations = ToolAnnotations::with_title(tool.title)
-        .read_only(tool.nature.only_looks())
-        .destructive(tool.nature == Nature::Acts)
-        .open_world(tool.nature.takes_tab());
+    let mut annotations = ToolAnnotations::with_title(tool.title).read_only(tool.nature.only_looks());
+    // A hint is left out where the protocol's default says the same, or gives it no meaning.
+    annotations.destructive_hint = (!tool.nature.only_looks()).then_some(tool.nature == Nature::Acts);
+    annotations.open_world_hint = (!tool.nature.takes_tab()).then_some(false);
     Tool::new(tool.name, described.description.as_str(), described.schema.clone()).annotate(annotations)
 }
 
@@ -64,7 +66,13 @@ impl Server {
     }
 
     /// Does a call, and sees that the audit trail has it unless it only looks.
-    async fn perform(&self, name: String, args: JsonObject, context: &RequestContext<RoleServer>) -> Result<Reply> {
+    pub async fn perform(
+        &self,
+        name: String,
+        args: JsonObject,
+        cancel: CancellationToken,
+        elicitor: Option<Elicitor>,
+    ) -> Result<Reply> {
         let (session, settings) = (&self.session, self.session.settings());
         let offer = self.offer(&settings);
         let request = match (offer.is_compact(), name.as_str()) {
@@ -76,8 +84,8 @@ impl Server {
         let (name, reason) = request.as_ref().map_or((name, None), |it| (it.name.clone(), it.reason.clone()));
         let caller = Caller {
             commit: env!("PILLION_COMMIT"),
-            cancel: context.ct.clone(),
-            elicitor: Elicitor::of(context),
+            cancel,
+            elicitor,
             reason,
             transport: self.transport,
             recorded: false.into(),
@@ -87,7 +95,7 @@ impl Server {
             match request.and_then(|request| offer.admit(&name, request.args)) {
                 Ok(command) => {
                     intent = command.first_action().map(|action| calls::intent_of(action, session, |_| None));
-                    progress::during(session, context, calls::run(session, command, &caller)).await
+                    calls::run(session, command, &caller).await
                 }
                 Err(refusal) => {
                     calls::ToolState::of(session).call_order.note_refusal(&name).await;
@@ -106,6 +114,12 @@ impl Server {
             session.record(None, audit::LoggedAction { tool, mode, reason, intent, decision: None, ending });
         }
         outcome
+    }
+
+    /// Every reply leaves through here, so no secret can pass by another way.
+    pub fn render(&self, outcome: Result<Reply>) -> (String, Option<Picture>) {
+        let mut reply = outcome.unwrap_or_else(calls::render_error);
+        (self.session.mask().apply(&reply.text(self.session.settings().limits.reply_chars)), reply.picture)
     }
 
     /// The questions that wait for a client which asks between two tries of a call. It may answer no others.
@@ -162,7 +176,9 @@ impl ServerHandler for Server {
                 asked.hear_client(answer);
             }
         }
-        let outcome = self.perform(request.name.into(), request.arguments.unwrap_or_default(), &context).await;
+        let (name, args) = (request.name.into(), request.arguments.unwrap_or_default());
+        let call = self.perform(name, args, context.ct.clone(), Elicitor::of(&context));
+        let outcome = progress::during(session, &context, call).await;
         if matches!(Elicitor::of(&context), Some(Elicitor::Repetition))
             && let Some(asking) = self.input_required(&outcome)
         {
@@ -176,11 +192,9 @@ impl ServerHandler for Server {
             }
             _ => None,
         };
-        let mut reply = outcome.unwrap_or_else(calls::render_error);
-        // Every reply leaves through here, so no secret can pass by another way.
-        let text = ContentBlock::text(self.session.mask().apply(&reply.text(session.settings().limits.reply_chars)));
-        let mut content = vec![text];
-        content.extend(reply.picture.map(|picture| ContentBlock::image(picture.base64, picture.mime)));
+        let (text, picture) = self.render(outcome);
+        let mut content = vec![ContentBlock::text(text)];
+        content.extend(picture.map(|picture| ContentBlock::image(picture.base64, picture.mime)));
         let mut result = if failed { CallToolResult::error(content) } else { CallToolResult::success(content) };
         result.structured_content = error_data;
         Ok(result.into())

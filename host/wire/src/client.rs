@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Answer, AnswerNote, BlockReason, HeldWrite, Lease, Question, Rules, TabId, Verdict, WriteId, WriteView};
+use crate::{
+    Answer, AnswerNote, BlockReason, HeldWrite, Lease, Overrides, Question, Rules, TabId, Verdict, WriteId, WriteView,
+};
 
 /// Pairs a [`Request::Call`] with its [`Notice::Reply`].
 pub type CallId = u64;
@@ -121,6 +123,11 @@ pub enum Op {
     Cdp {
         tab: TabId,
         message: Cdp,
+    },
+    /// Replaces the tab's overrides. If the browser refuses a part, the others still hold.
+    Override {
+        tab: TabId,
+        overrides: Overrides,
     },
     /// Something that the person does at the console. No tool leads here.
     Operate {
@@ -248,6 +255,20 @@ pub enum Notice {
     Copied {
         tab: TabId,
     },
+    /// A mock is about to answer or fail the request with this id, so no server gets it.
+    Mocked {
+        tab: TabId,
+        request: String,
+    },
+    /// The person has taken the tab over, which has ended its overrides.
+    OverridesEnded {
+        tab: TabId,
+    },
+    /// The person has picked an element for the agent. Its document's guard knows which.
+    Pointed {
+        tab: TabId,
+        note: String,
+    },
     /// A frame of the tab is about to show a PDF. `loader` is the browser's id of that document.
     Pdf {
         tab: TabId,
@@ -307,6 +328,7 @@ pub enum PdfCopy {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TabState {
     pub top_frame: String,
+    pub url: String,
     /// Frame and session of each cross-process frame.
     pub frames: Vec<(String, String)>,
     /// The parameters of `Page.javascriptDialogOpening`, while a dialog is open.

@@ -4,6 +4,7 @@
 //! - [`native`] wraps those for the way between the native host and the extension.
 //! - [`Lease`] says whether the agent or the person holds a tab, and [`Rules`] where that tab may go.
 //! - A [`Question`] is what the person is asked, a [`PillView`] what they see, and a [`HeldWrite`] what waits for them.
+//! - [`Overrides`] are the mocks and the emulation that an agent has set for a tab.
 //!
 //! The host and the extension are updated separately, so any change to the JSON of these types raises [`PROTOCOL`].
 
@@ -12,6 +13,7 @@ pub mod json;
 mod lease;
 pub mod native;
 pub mod origins;
+mod overrides;
 mod question;
 mod view;
 mod writes;
@@ -24,7 +26,8 @@ pub use lease::{Control, Lease};
 pub use native::{
     Assembler, BrowserProfile, Greeting, MAX_MESSAGE, MAX_TO_EXTENSION, SavedRecording, ToExtension, ToHost,
 };
-pub use origins::{BlockReason, Origin, Pattern, Rules, could_write};
+pub use origins::{BlockReason, Origin, Pattern, Rules, could_write, url_matches};
+pub use overrides::{Device, DeviceKind, Emulation, Mock, MockAnswer, Overrides};
 pub use question::{Answer, AnswerNote, MAX_NOTE_CHARS, Question, Subject};
 pub use view::{AgentView, GrantView, Panel, PillView, Tone, WriteView};
 pub use writes::{HeldWrite, RELEASED, Sender, Verdict, WriteId, is_card_number, is_forgery_token};
@@ -32,7 +35,7 @@ pub use writes::{HeldWrite, RELEASED, Sender, Verdict, WriteId, is_card_number, 
 use serde::{Deserialize, Serialize};
 
 /// The version of the message formats in this crate.
-pub const PROTOCOL: u32 = 8;
+pub const PROTOCOL: u32 = 9;
 
 /// The name under which the browser finds the native host.
 pub const HOST_NAME: &str = "app.pillion.host";

@@ -122,6 +122,9 @@ pub struct Rules {
     pub read_only: bool,
     /// Ports of this machine that are out of bounds, beside [`OWN_PORTS`].
     pub consoles: Vec<u16>,
+    /// The user's additions to the [development origins](Self::is_development). `None` means that there are none at all, as in
+    /// a batch.
+    pub dev_origins: Option<Vec<Pattern>>,
 }
 
 /// Why a URL may not be loaded.
@@ -138,6 +141,16 @@ pub enum BlockReason {
     Writes,
 }
 
+/// Whether `url` contains `pattern`, or, if that has a `*`, fits it from end to end.
+pub fn url_matches(pattern: &str, url: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let (first, Some(last)) = (parts.next().unwrap_or_default(), parts.next_back()) else {
+        return url.contains(pattern);
+    };
+    let middle = url.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    middle.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+}
+
 /// Whether a request with this method could change anything, by the rules of HTTP.
 pub fn could_write(method: &str) -> bool {
     !matches!(method, "GET" | "HEAD" | "OPTIONS")
@@ -147,6 +160,13 @@ impl Rules {
     /// Whether these rules bar nothing but what is always barred.
     pub fn are_open(&self) -> bool {
         self.allowed.is_none() && self.blocked.is_empty() && !self.read_only
+    }
+
+    /// Whether an address is of the user's own application, which an agent may debug.
+    pub fn is_development(&self, url: &str) -> bool {
+        self.dev_origins.as_ref().zip(Origin::of(url)).is_some_and(|(listed, origin)| {
+            origin.is_this_machine() || origin.host.ends_with(".test") || listed.iter().any(|it| it.allows(&origin))
+        })
     }
 
     pub fn own_ports(&self) -> impl Iterator<Item = u16> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Control, Lease, Question, TabId};
+use crate::{Control, Emulation, Lease, Overrides, Question, TabId};
 
 /// Ordered by how much the person needs to know of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -53,6 +53,10 @@ pub struct PillView {
     pub detail: String,
     pub buttons: Vec<Button>,
     pub panel: Option<Panel>,
+    /// Whether the button for pointing at an element is pressed. With `None` there is no such button.
+    pub is_pointing: Option<bool>,
+    /// Whether the viewport may be larger than the window, so that only its top left corner is sure to show.
+    pub is_cornered: bool,
 }
 
 impl PillView {
@@ -67,7 +71,23 @@ impl PillView {
             Lease::Stopped { .. } => (Tone::Stopped, format!("{agent} is stopped"), "It cannot see or act".into()),
         };
         let buttons = lease.controls().iter().map(|&control| Button { control, label: control.label().into() });
-        Self { tone, title, detail, buttons: buttons.collect(), panel: None }
+        Self { tone, title, detail, buttons: buttons.collect(), panel: None, is_pointing: None, is_cornered: false }
+    }
+
+    /// Says first of all that the page is not what it would be without the agent.
+    pub fn show_overrides(&mut self, Overrides { mocks, emulation }: &Overrides) {
+        if *emulation != Emulation::default() {
+            self.detail.insert_str(0, if emulation.is_offline { "Offline · " } else { "Emulating · " });
+        }
+        if !mocks.is_empty() {
+            self.detail.insert_str(0, "Mock active · ");
+        }
+        self.is_cornered = emulation.size.is_some();
+    }
+
+    pub fn show_pointing(&mut self) {
+        (self.title, self.detail) = ("Click what you mean".into(), "Esc cancels".into());
+        self.is_pointing = Some(true);
     }
 
     pub fn ask(&mut self, agent: &str, question: &Question) {

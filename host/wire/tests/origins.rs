@@ -37,3 +37,43 @@ fn a_block_beats_an_allowance_and_holds_for_every_request_and_either_scheme() {
         );
     }
 }
+
+#[test]
+fn development_origins_are_this_machine_test_names_and_those_listed() {
+    let listed = pillion_wire::Origin::of("https://staging.example").unwrap().into();
+    let rules = Rules { dev_origins: Some(vec![listed]), ..Rules::default() };
+    for url in [
+        "http://localhost:3000/",
+        "ws://127.0.0.2:1/",
+        "http://[::1]/",
+        "http://a.localhost/",
+        "https://shop.test./",
+        "https://staging.example/a",
+    ] {
+        assert!(rules.is_development(url) && !Rules::default().is_development(url), "{url}");
+    }
+    for url in [
+        "http://localhost.example/",
+        "http://a.test.example/",
+        "http://latest/",
+        "http://localhost@a.example/",
+        "http://10.0.0.1/",
+        "http://staging.example/",
+        "about:blank",
+    ] {
+        assert!(!rules.is_development(url), "{url}");
+    }
+}
+
+#[test]
+fn a_mock_needs_to_name_neither_the_start_of_an_address_nor_its_query() {
+    let answer = pillion_wire::MockAnswer::NetworkError;
+    let matches = |url: &str| {
+        let mock = pillion_wire::Mock { url: url.into(), method: None, delay_ms: 0, answer: answer.clone() };
+        mock.matches("GET", "http://localhost:3000/api/orders?page=2")
+    };
+    assert!(
+        ["*", "/api/orders", "/api/*", "**/api/orders", "http://localhost:3000/*", "*page=2"].into_iter().all(matches)
+    );
+    assert!(!["*/api", "http://localhost/*", "/api/*/7"].into_iter().any(matches));
+}

@@ -181,17 +181,23 @@ class DevToolsMcp extends Contestant {
   }
 }
 
+/** agent-browser's binary, and the environment that keeps it in `world`. */
+export function agentBrowserIn(world) {
+  const program = path.join(PACKAGES, `agent-browser/bin/agent-browser-linux-${process.arch}`);
+  fs.chmodSync(program, 0o755);
+  const env = {
+    AGENT_BROWSER_EXECUTABLE_PATH: browserScript(world),
+    AGENT_BROWSER_SOCKET_DIR: world.dir,
+    AGENT_BROWSER_NO_VERSION_CHECK: "1",
+  };
+  return { program, env };
+}
+
 class AgentBrowser extends Contestant {
   static title = "agent-browser";
 
   launch() {
-    const program = path.join(PACKAGES, `agent-browser/bin/agent-browser-linux-${process.arch}`);
-    fs.chmodSync(program, 0o755);
-    const env = {
-      AGENT_BROWSER_EXECUTABLE_PATH: browserScript(this.world),
-      AGENT_BROWSER_SOCKET_DIR: this.world.dir,
-      AGENT_BROWSER_NO_VERSION_CHECK: "1",
-    };
+    const { program, env } = agentBrowserIn(this.world);
     // Its default tools cannot upload.
     return { command: [program, "mcp", ...(this.submits ? ["--tools", "all"] : [])], env };
   }

@@ -116,7 +116,9 @@ impl Broker {
             },
             CommandKind::DialogAnswer => live.answered = true,
             CommandKind::Navigate => live.claim = Some(self.now),
-            CommandKind::KeyDown { .. } | CommandKind::Pointer { .. } => live.last_input = Some(self.now),
+            CommandKind::KeyDown { .. } | CommandKind::Pointer { .. } | CommandKind::PageTool => {
+                live.last_input = Some(self.now)
+            }
             _ => {}
         }
         self.forward(id, call);

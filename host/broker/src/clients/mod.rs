@@ -112,6 +112,10 @@ impl Broker {
                 }
                 self.accept(tab, id, message)?;
             }
+            Op::Override { tab, overrides } => {
+                self.may_drive(owner, tab)?;
+                self.set_overrides(tab, id, overrides)?;
+            }
             Op::Operate { tab, order } => self.operate(owner, id, tab, order)?,
         }
         Ok(())
@@ -198,6 +202,7 @@ impl Broker {
 
     fn remove_client(&mut self, owner: ClientId) {
         for tab in self.tabs_of(owner) {
+            self.end_overrides(tab);
             self.abandon_writes(tab);
             self.keep_rules_while_closing(tab);
         }

@@ -106,7 +106,7 @@ pub fn check(command: &Cdp) -> Result<CommandKind, Refusal> {
         _ if is_among(BARRED, method) => {
             return forbidden("would keep the user from taking over, or reach past the tab");
         }
-        (_, "Emulation.setDeviceMetricsOverride" | "Emulation.clearDeviceMetricsOverride") => {
+        (Some(EmulationSetDeviceMetricsOverride | EmulationClearDeviceMetricsOverride), _) => {
             params().map(|size| Handling::Resize(size.width > SMALL_WINDOW.0 || size.height > SMALL_WINDOW.1))?
         }
         (Some(FetchEnable), _) => match json::parse(command.params.get()) {

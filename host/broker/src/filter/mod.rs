@@ -19,6 +19,8 @@ pub enum CommandKind {
     Navigate,
     Capture,
     DialogAnswer,
+    /// Calls one of the page's own tools, which may do whatever a click could.
+    PageTool,
     /// Reads the body of an answer. No other command may go to a worker.
     Body,
     Script {
@@ -95,6 +97,7 @@ fn kind_of(
         PageNavigate | PageReload | PageNavigateToHistoryEntry => Ok(Navigate),
         PageHandleJavaScriptDialog => Ok(DialogAnswer),
         PageCaptureScreenshot | PagePrintToPdf => Ok(Capture),
+        WebMcpInvokeTool => Ok(PageTool),
         PageCreateIsolatedWorld if params.world_name == guard::WORLD || params.grant_univeral_access => {
             Err("may not enter the guard's world or other origins")
         }
@@ -131,7 +134,12 @@ fn kind_of(
         PageStartScreencast | PageStopScreencast | EmulationSetFocusEmulationEnabled => Err(UNLISTED),
         PageSetInterceptFileChooserDialog | InputSetInterceptDrags | LogEnable | LogDisable | LogClear => Err(UNLISTED),
         RuntimeEnable | RuntimeAddBinding | RuntimeDiscardConsoleEntries => Err(UNLISTED),
-        RuntimeRunIfWaitingForDebugger => Err(UNLISTED),
+        RuntimeRunIfWaitingForDebugger | WebMcpEnable | WebMcpDisable => Err(UNLISTED),
+        // The broker's own, with which it emulates, so that it can end that.
+        EmulationSetDeviceMetricsOverride | EmulationClearDeviceMetricsOverride => Err(UNLISTED),
+        EmulationSetEmulatedMedia | EmulationSetLocaleOverride | EmulationSetTimezoneOverride => Err(UNLISTED),
+        EmulationSetTouchEmulationEnabled | EmulationSetUserAgentOverride => Err(UNLISTED),
+        NetworkOverrideNetworkState => Err(UNLISTED),
         // The broker's own, with which it enforces the origin rules and holds writes.
         FetchEnable | FetchDisable | FetchContinueRequest | FetchContinueWithAuth => Err(UNLISTED),
         FetchFailRequest | FetchFulfillRequest | NetworkEnable | NetworkDisable => Err(UNLISTED),
@@ -162,7 +170,8 @@ pub(crate) fn audience(method: &str) -> Audience {
     let Some(event) = Event::parse(method) else { return Nobody };
     match event {
         NetworkRequestWillBeSent | NetworkRequestWillBeSentExtraInfo | NetworkResponseReceived => Client,
-        NetworkLoadingFailed | NetworkLoadingFinished => Client,
+        NetworkResponseReceivedExtraInfo | NetworkLoadingFailed | NetworkLoadingFinished => Client,
+        NetworkWebSocketHandshakeResponseReceived | NetworkWebSocketClosed => Client,
         NetworkWebSocketCreated | NetworkWebSocketFrameReceived | NetworkWebSocketFrameSent => Client,
         PageFrameRequestedNavigation | PageFrameStartedNavigating | PageFrameNavigated | PageFrameDetached => Client,
         PageNavigatedWithinDocument | PageDomContentEventFired | PageLoadEventFired | PageFrameStoppedLoading => Client,
@@ -170,9 +179,9 @@ pub(crate) fn audience(method: &str) -> Audience {
         PageDownloadWillBegin | InputDragIntercepted | InspectorTargetCrashed => Client,
         LogEntryAdded | RuntimeConsoleApiCalled | RuntimeExceptionThrown => Client,
         TargetAttachedToTarget | TargetDetachedFromTarget => Client,
+        WebMcpToolsAdded | WebMcpToolsRemoved | WebMcpToolResponded => Client,
         RuntimeExecutionContextCreated | RuntimeExecutionContextDestroyed | RuntimeExecutionContextsCleared => Broker,
         RuntimeBindingCalled | FetchRequestPaused | InspectorTargetReloadedAfterCrash | TargetInfoChanged => Broker,
-        NetworkResponseReceivedExtraInfo => Broker,
         // A driver reads these itself.
         BrowserDownloadWillBegin | BrowserDownloadProgress | TargetCreated | TargetDestroyed => Nobody,
         // Only CDP clients ask for these.

@@ -121,7 +121,7 @@ impl Broker {
                 return None;
             }
             (ParkingState::Parked, Verdict::Go) => {
-                self.release_request(id, &held);
+                self.mock_or(id, &held, Self::release_request);
                 return None;
             }
             (ParkingState::Fresh | ParkingState::Parked, Verdict::Drop) => {

@@ -41,16 +41,24 @@ impl Broker {
         self.effects.push(Effect::Changed);
     }
 
+    /// Sockets pass by interception, but can be told that their host is offline.
+    pub(crate) fn send_network_conditions(&mut self, id: TabId, session: Option<&str>, on: bool) {
+        let Some((rules, tab)) = self.rules(id).zip(self.tabs.get(&id)) else { return };
+        let all_sockets = rules.read_only.then(|| offline("ws{s}?://*:*/*"));
+        let everything = tab.overrides.emulation.is_offline.then(|| offline(""));
+        let conditions = rules.blocked.iter().flat_map(socket_conditions).chain(all_sockets).chain(everything);
+        let conditions = if on { conditions.collect() } else { Vec::new() };
+        let params = json!({ "offline": !conditions.is_empty(), "matchedNetworkConditions": conditions });
+        self.send(id, session, Command::NetworkEmulateNetworkConditionsByRule, params);
+    }
+
     /// Holds back the session's requests, or lets them all go. `Network` must be enabled.
     pub(crate) fn intercept(&mut self, id: TabId, session: Option<&str>, on: bool) {
         let Some(rules) = self.rules(id).cloned() else { return };
-        if !rules.blocked.is_empty() || rules.read_only {
-            // Sockets pass by interception, but can be told that their host is offline.
-            let all_sockets = rules.read_only.then(|| offline("ws{s}?://*:*/*"));
-            let conditions = rules.blocked.iter().flat_map(socket_conditions).chain(all_sockets);
-            let conditions = if on { conditions.collect() } else { Vec::new() };
-            let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
-            self.send(id, session, Command::NetworkEmulateNetworkConditionsByRule, params);
+        let Some(overrides) = self.tabs.get(&id).map(|tab| &tab.overrides) else { return };
+        let has_mocks = !overrides.mocks.is_empty();
+        if !rules.blocked.is_empty() || rules.read_only || overrides.emulation.is_offline {
+            self.send_network_conditions(id, session, on);
         }
         let watches_writes = self.watches_writes(id) || on && self.holds_writes(id);
         let (copies_pdf, is_cdp_client) = (self.pdfs_in_transit(id) > 0, self.is_cdp_client(id));
@@ -66,6 +74,9 @@ impl Broker {
         if watches_writes {
             params.patterns.extend(WRITE_TYPES.map(RequestPattern::for_type));
         }
+        if has_mocks {
+            params.patterns.push(RequestPattern::for_urls("*"));
+        }
         if !is_cdp_client {
             // Any document may turn out to be a PDF.
             let request_stage = Some("Response".into());
@@ -78,7 +89,12 @@ impl Broker {
         }
         self.send(id, session, Command::FetchEnable, json!(params));
         // A service worker would answer for its site with no request that we could see.
-        self.send(id, session, Command::NetworkSetBypassServiceWorker, json!({ "bypass": !rules.are_open() }));
+        self.send(
+            id,
+            session,
+            Command::NetworkSetBypassServiceWorker,
+            json!({ "bypass": !rules.are_open() || has_mocks }),
+        );
     }
 
     pub(crate) fn on_request_paused(&mut self, id: TabId, event: &Cdp) {
@@ -129,6 +145,10 @@ impl Broker {
     }
 
     pub(crate) fn let_request_go(&mut self, id: TabId, held: &PausedRequest) {
+        self.mock_or(id, held, Self::continue_request);
+    }
+
+    fn continue_request(&mut self, id: TabId, held: &PausedRequest) {
         let (method, mut params) = held.ending(false, false);
         // The `blob:` document from which a link is followed sends no referrer by itself.
         if !held.is_answered()

@@ -46,6 +46,11 @@ impl PausedRequest {
         self.response_status_code.is_some() || self.response_error_reason.is_some()
     }
 
+    /// If this only asks a server whether another request may follow, the method of that one.
+    pub(crate) fn preflight_method(&self) -> Option<&str> {
+        self.header("access-control-request-method").filter(|_| self.method() == "OPTIONS")
+    }
+
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
         self.request.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }

@@ -39,6 +39,7 @@ impl Broker {
         let control = match button {
             Pressed::Control(control) => control,
             Pressed::Reply(reply) => return self.on_reply(id, reply, None),
+            Pressed::Point(_) => return self.toggle_pointing(id),
         };
         let resumes = matches!(control, Control::HandBack | Control::Allow);
         if resumes && live.last_press.is_some_and(|at| self.now < at + DOUBLE_CLICK) {
@@ -100,6 +101,14 @@ impl Broker {
         }
         tab.typed.means_secret &= !after.is_agent();
         let debugger = tab.live.debugger;
+        if after == Lease::Paused && tab.live.pointing.is_some() {
+            self.end_all_delays(id);
+        } else if !after.is_agent() {
+            self.end_overrides(id);
+        }
+        if after != Lease::Paused {
+            self.stop_pointing(id);
+        }
         if before.is_agent() != after.is_agent() {
             self.tell_holder_to_all(id);
         }
@@ -147,12 +156,14 @@ impl Broker {
             self.probe(tab);
             // A native drag would take the person's own pointer.
             self.send(tab, None, Command::InputSetInterceptDrags, json!({ "enabled": on }));
+            self.follow_page_tools(tab);
         }
         // A file chooser would open on the person's screen.
         self.send(tab, session, Command::PageSetInterceptFileChooserDialog, json!({ "enabled": on }));
         if on {
             self.enable_network(tab, session);
             self.close_connections(tab, session);
+            self.emulate_in_new_session(tab, session);
         } else if session.is_some() {
             // A CDP client may be holding the frame back.
             self.send(tab, session, Command::RuntimeRunIfWaitingForDebugger, json!({}));
@@ -162,6 +173,18 @@ impl Broker {
             if on { [Command::LogClear, Command::LogEnable] } else { [Command::NetworkDisable, Command::LogDisable] };
         for method in methods {
             self.send(tab, session, method, json!({}));
+        }
+    }
+
+    /// Has the browser report the page's WebMCP tools while the agent holds the tab. One that knows none refuses this.
+    pub(crate) fn follow_page_tools(&mut self, id: TabId) {
+        if let Some(lease) = self.lease(id).filter(|_| !self.is_cdp_client(id)) {
+            self.send(
+                id,
+                None,
+                if lease.is_agent() { Command::WebMcpEnable } else { Command::WebMcpDisable },
+                json!({}),
+            );
         }
     }
 
@@ -217,6 +240,7 @@ impl Broker {
         }
         let state = TabState {
             top_frame: live.top_frame.clone(),
+            url: live.url.clone(),
             frames: live.sessions.iter().map(|(session, frame)| (frame.clone(), session.clone())).collect(),
             dialog: live.dialog.clone(),
             announcements: live.cdp_client.announcements(),

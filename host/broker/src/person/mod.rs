@@ -2,5 +2,6 @@
 
 mod controls;
 pub mod input_marks;
+pub(crate) mod pointing;
 pub mod questions;
 pub mod secrets;

@@ -63,7 +63,12 @@ impl Broker {
             }
             (_, "Network") => {
                 self.note_worker_script(id, &event);
-                if is_cdp_client { !traffic::is_of_extension(&event) } else { traffic::filter_event(&mut event) }
+                let is_development = self.is_development(id) || self.live(id).is_some_and(|it| it.loads_development);
+                if is_cdp_client {
+                    !traffic::is_of_extension(&event)
+                } else {
+                    traffic::filter_event(&mut event, is_development)
+                }
             }
             _ if event.method == Event::LogEntryAdded || audience(&event.method) == Audience::Nobody => {
                 !event.params.get().contains("chrome-extension:")
@@ -117,6 +122,7 @@ impl Broker {
     /// Returns whether the client may hear of the event.
     fn on_page_event(&mut self, id: TabId, name: Event, event: &Cdp) -> bool {
         let Ok(params) = json::parse::<PageEvent>(event.params.get()) else { return false };
+        let leads_to_development = self.rules(id).is_some_and(|rules| rules.is_development(&params.url));
         let Some(tab) = self.tabs.get_mut(&id) else { return false };
         let live = &mut tab.live;
         let top = params.frame_id == live.top_frame;
@@ -129,9 +135,12 @@ impl Broker {
                 return false;
             }
             Event::PageFrameRequestedNavigation if top && params.disposition == "currentTab" => self.claim(id),
-            Event::PageFrameStartedNavigating if top => self.on_navigation(id, &params.navigation_type),
+            Event::PageFrameStartedNavigating if top => {
+                live.loads_development = leads_to_development;
+                self.on_navigation(id, &params.navigation_type);
+            }
             Event::PageFrameNavigated if params.frame.id == live.top_frame => {
-                live.shows_error = params.frame.unreachable_url.is_some();
+                (live.shows_error, live.loads_development) = (params.frame.unreachable_url.is_some(), false);
                 (live.uncovered, live.documents) = (None, live.documents.wrapping_add(1));
                 self.enter_page_for_pdfs(id, &params.frame);
                 self.drop_popup_claim(id);
@@ -140,6 +149,11 @@ impl Broker {
                     self.answer(id, Answer::Void);
                 }
                 self.arrive(id, params.frame.address().into());
+                self.give_up_pointing(id);
+                // A page that comes back from the cache does not announce its tools again.
+                if params.r#type == "BackForwardCacheRestore" {
+                    self.follow_page_tools(id);
+                }
             }
             Event::PageFrameNavigated if params.frame.unreachable_url.is_some() => {
                 _ = live.failed_frames.insert(params.frame.id)

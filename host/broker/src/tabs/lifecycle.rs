@@ -191,6 +191,7 @@ impl Broker {
     }
 
     fn close(&mut self, id: TabId) {
+        self.end_all_delays(id);
         self.drop_writes(id);
         if !self.tabs.get(&id).is_some_and(|tab| tab.live.holds.has_script && tab.live.last_input.is_some()) {
             return self.effects.push(Effect::Close(id));
@@ -285,6 +286,7 @@ impl Broker {
 
     /// Takes the overlay off the page, then leaves the tab to the person.
     fn release(&mut self, id: TabId) {
+        self.end_overrides(id);
         self.abandon_writes(id);
         self.tell_documents(id, "off");
         self.tell_workers(id, "off", "");

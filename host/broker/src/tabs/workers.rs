@@ -212,7 +212,7 @@ impl Broker {
                 }
             }
             _ if domain_of(&event.method) == "Network" && audience(&event.method) == Audience::Client => {
-                let may_hear = traffic::filter_event(&mut event) && self.may_be_agents(id, &mut event);
+                let may_hear = traffic::filter_event(&mut event, false) && self.may_be_agents(id, &mut event);
                 if may_hear {
                     self.disclose(id, Notice::Cdp { tab: id, message: event });
                 }

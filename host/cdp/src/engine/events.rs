@@ -30,6 +30,7 @@ impl CdpTab {
         self.monitor().update(|activity| {
             activity.dialog = state.dialog.and_then(|params| Some(dialog_of(&json::parse(params.get()).ok()?)));
             activity.outside = false;
+            activity.logs.catch_up(&state.url);
             activity.navigations.clear();
             activity.traffic = Traffic::default();
             activity.record.lose_sight();
@@ -39,12 +40,12 @@ impl CdpTab {
 
     pub(crate) fn on_event(self: &Arc<Self>, event: &Cdp) -> Option<TabEvent> {
         tracing::trace!(event.method);
-        if let Some(message) = crate::engine::console::message(event) {
-            self.monitor().update(|activity| activity.logs.write(message));
-            return None;
-        }
         let (name, text) = (Event::parse(&event.method)?, event.params.get());
         match name {
+            Event::RuntimeConsoleApiCalled | Event::RuntimeExceptionThrown | Event::LogEntryAdded => {
+                self.on_console(name, event)
+            }
+            _ if domain_of(&event.method) == "WebMCP" => self.on_page_tools(name, event),
             _ if domain_of(&event.method) == "Network" => self.on_network(name, event),
             _ if domain_of(&event.method) == "Page" => return self.on_page(name, json::parse(text).ok()?, event),
             Event::InspectorTargetCrashed if event.session.is_none() => {
@@ -139,12 +140,15 @@ fn note_page_event(
             frames.documents.remove(&frame);
             if frame == FrameId::Top {
                 frames.documents.clear();
+                frames.mocked.clear();
                 activity.navigations.retain(|frame, _| *frame == FrameId::Top);
                 activity.documents += 1;
                 activity.crashed = false;
                 activity.unreachable = params.frame.unreachable_url;
                 activity.load = if restored { Load::Complete } else { Load::Committed };
                 activity.record.new_document(&params.frame.url, &params.frame.loader_id);
+                activity.logs.new_document(&params.frame.url, &params.frame.loader_id);
+                activity.page_tools.clear();
                 activity.traffic.new_document(&params.frame.loader_id);
             }
         }

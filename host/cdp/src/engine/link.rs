@@ -8,10 +8,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use pillion_model::{Code, Error, Modifier, Result};
-use pillion_page::{Engine, Hold, Location, OpenDialog};
+use pillion_page::{Activity, Engine, Hold, Location, OpenDialog};
 use pillion_wire::{
-    Answer, AnswerNote, Block, CallId, ClientSettings, Control, DownloadState, HeldWrite, Lease, Notice, Op, Refusal,
-    Request, TabId, TabSource, json,
+    Answer, AnswerNote, Block, CallId, ClientSettings, Control, DownloadState, HeldWrite, Lease, Notice, Op, Overrides,
+    Refusal, Request, Rules, TabId, TabSource, json,
 };
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot, watch};
@@ -98,6 +98,8 @@ struct LinkState {
     paused_tabs: HashSet<TabId>,
     welcomed: bool,
     terms: ClientSettings,
+    /// Those of the terms, for each event to look at.
+    rules: Arc<Rules>,
     guests: Option<mpsc::UnboundedSender<Arc<Link>>>,
 }
 
@@ -244,8 +246,14 @@ impl Link {
 
     /// The terms hold for every call that is made after this one.
     pub fn set_terms(&self, terms: ClientSettings) {
-        self.state.lock().terms = terms.clone();
+        let mut state = self.state.lock();
+        (state.rules, state.terms) = (Arc::new(terms.rules.clone()), terms.clone());
+        drop(state);
         self.send(Request::Terms(terms));
+    }
+
+    pub(crate) fn rules(&self) -> Arc<Rules> {
+        self.state.lock().rules.clone()
     }
 
     /// Changes the ports of the consoles in its terms.
@@ -389,6 +397,12 @@ impl Link {
         }
     }
 
+    fn note(&self, id: TabId, change: impl FnOnce(&mut Activity)) {
+        if let Some(tab) = self.tab(id) {
+            tab.monitor().update(change);
+        }
+    }
+
     pub fn receive(self: &Arc<Self>, notice: Notice) {
         self.state.lock().track_paused_tabs(&notice);
         let is_operators = matches!(notice, Notice::Reply { id: FIRST_OPERATOR_CALL.., .. });
@@ -412,9 +426,14 @@ impl Link {
             Notice::Cdp { tab, message } => self.update(tab, |tab| tab.on_event(&message)),
             Notice::Answer { question, answer, remark, .. } => self.listener.answered(question, answer, remark),
             Notice::Held { tab, write } => _ = self.tab(tab).map(|tab| self.listener.held(tab, write)),
-            Notice::Copied { tab } => _ = self.tab(tab).map(|tab| tab.monitor().update(|now| now.copied = true)),
+            Notice::Copied { tab } => self.note(tab, |now| now.copied = true),
+            Notice::Mocked { tab, request } => _ = self.tab(tab).map(|tab| tab.frames().mocked.insert(request)),
+            Notice::OverridesEnded { tab } => {
+                self.note(tab, |now| (now.overrides, now.have_overrides_ended) = (Overrides::default(), true))
+            }
+            Notice::Pointed { tab, note } => self.note(tab, |now| now.pointing_note = Some(note)),
             Notice::Pdf { tab, loader, copy } => _ = self.tab(tab).map(|tab| tab.keep_pdf(loader, copy)),
-            Notice::Outside { tab } => _ = self.tab(tab).map(|tab| tab.monitor().update(|now| now.outside = true)),
+            Notice::Outside { tab } => self.note(tab, |now| now.outside = true),
             Notice::Blocked { tab, block } => self.update(tab, |tab| {
                 tab.monitor().update(|activity| activity.note_block(block.clone()));
                 Some(TabEvent::Blocked(block))

@@ -1,4 +1,4 @@
-//! DevTools' `Network` events, turned into the tab's record, its log and its traffic.
+//! DevTools' `Network` events, turned into the tab's record and its traffic.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use pillion_model::{Sender, SiteRequest};
-use pillion_page::{Activity, Engine, FrameId, Initiator, Need, Source, traffic};
+use pillion_page::{Activity, Body, Engine, FrameId, Initiator, Need, SOURCE_MARK, Source, traffic};
 use pillion_protocol::{Command, Event, NetworkEvent, RequestInfo, ResponseInfo};
 use pillion_wire::{Cdp, RELEASED, json};
 use serde::Deserialize;
@@ -14,6 +14,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use tokio::time::{Instant, timeout};
 
+use crate::engine::request_log::{self, BINARY_OPCODE, Circumstances};
 use crate::engine::tab::CdpTab;
 
 /// The browser may never report the end of an answer that the page does not read. It is then asked what it has so far.
@@ -21,7 +22,6 @@ const UNREAD_AFTER: Duration = Duration::from_millis(150);
 const BODY_PATIENCE: Duration = Duration::from_secs(2);
 /// A socket's message is cut to this size.
 const MAX_MESSAGE_BYTES: usize = 64 * 1024;
-const BINARY_OPCODE: u8 = 2;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -37,7 +37,7 @@ fn decoded(base64: &str) -> String {
 
 /// `None` for what could not be a submission, such as a picture.
 fn facts_of(event: &NetworkEvent) -> Option<SiteRequest> {
-    let RequestInfo { url, method, post_data, has_post_data, headers } = &event.request;
+    let RequestInfo { url, method, post_data, has_post_data, headers, .. } = &event.request;
     let body = post_data.as_deref().unwrap_or_default();
     let sender = match event.r#type.as_str() {
         "Document" => Sender::Navigation,
@@ -100,7 +100,22 @@ impl CdpTab {
     pub(crate) fn on_network(self: &Arc<Self>, name: Event, event: &Cdp) {
         let Ok(params) = json::parse::<NetworkEvent>(event.params.get()) else { return };
         let (id, for_top, now) = (params.request_id.clone(), params.request_id == self.frames().loader, Instant::now());
-        let mut wants_body = false;
+        let RequestInfo { method, url, url_fragment, .. } = &params.request;
+        if method == "GET" && (url_fragment == SOURCE_MARK || url.ends_with(SOURCE_MARK)) {
+            return;
+        }
+        let (mut wants_body, mut logs_body, rules) = (false, false, self.rules());
+        let is_ending = matches!(name, Event::NetworkResponseReceived | Event::NetworkLoadingFailed);
+        let is_mocked = is_ending && self.frames().mocked.remove(&id);
+        self.monitor().update(|activity| {
+            if is_mocked {
+                activity.logs.note_mocked(&id);
+                activity.record.mocked(&id);
+            }
+            let circumstances =
+                Circumstances { session: event.session.as_deref(), is_for_top: for_top, rules: &rules, now };
+            logs_body = request_log::note(&mut activity.logs, name, &params, circumstances);
+        });
         self.monitor().update(|activity| match name {
             Event::NetworkRequestWillBeSent => on_request(activity, params, for_top, now),
             Event::NetworkRequestWillBeSentExtraInfo => activity.record.put_on_wire(params.request_id),
@@ -115,7 +130,7 @@ impl CdpTab {
                     activity.traffic.started(id.clone(), traffic::key("", &id, ""), Need::Message, now);
                 }
             }
-            Event::NetworkWebSocketFrameReceived => {
+            Event::NetworkWebSocketFrameReceived if !params.is_too_large => {
                 activity.record.message_received(&id, message_of(params.response));
                 if !activity.record.awaits_message(&id) {
                     activity.traffic.ended(&id, now);
@@ -123,30 +138,51 @@ impl CdpTab {
             }
             _ => {}
         });
-        if wants_body {
+        if wants_body || logs_body {
             let (tab, session) = (self.clone(), event.session.clone());
             tokio::spawn(async move {
                 let body = timeout(BODY_PATIENCE, tab.body_of(session.as_deref(), &id)).await.ok().flatten();
-                tab.monitor().update(|activity| activity.record.read(&id, body));
+                tab.monitor().update(|activity| {
+                    if wants_body {
+                        activity.record.read(&id, body.as_deref().map(|bytes| String::from_utf8_lossy(bytes).into()));
+                    }
+                    if logs_body {
+                        let is_whole = activity.logs.has_ended(&id) || body.as_deref().is_some_and(is_json);
+                        activity.logs.read(&id, body.filter(|_| is_whole).map_or(Body::Unread, Body::of));
+                    }
+                });
             });
         }
     }
 
-    async fn body_of(&self, session: Option<&str>, id: &str) -> Option<String> {
-        let ask = async |method| self.command::<ResponseBody>(session, method, json!({ "requestId": id })).await.ok();
-        let end = || self.monitor().until(|activity| activity.record.has_ended(id).then_some(()));
+    /// The body of an answer that has ended, or with `Network.streamResourceContent` as much as has come.
+    pub(crate) async fn ask_for_body(&self, command: Command, session: Option<&str>, id: &str) -> Option<Vec<u8>> {
+        let ResponseBody { body, base64_encoded, buffered_data } =
+            self.command(session, command, json!({ "requestId": id })).await.ok()?;
+        match command {
+            Command::NetworkStreamResourceContent => BASE64_STANDARD.decode(buffered_data).ok(),
+            _ if base64_encoded => BASE64_STANDARD.decode(body).ok(),
+            _ => Some(body.into()),
+        }
+    }
+
+    async fn body_of(&self, session: Option<&str>, id: &str) -> Option<Vec<u8>> {
+        let end = || self.monitor().until(|now| (now.record.has_ended(id) && now.logs.has_ended(id)).then_some(()));
         if timeout(UNREAD_AFTER, end()).await.is_err() {
-            let so_far = ask(Command::NetworkStreamResourceContent).await.map(|body| decoded(&body.buffered_data));
-            if so_far.as_ref().is_some_and(|text| json::parse::<IgnoredAny>(text).is_ok()) {
+            let so_far = self.ask_for_body(Command::NetworkStreamResourceContent, session, id).await;
+            if so_far.as_deref().is_some_and(is_json) {
                 return so_far;
             }
             if timeout(BODY_PATIENCE / 2, end()).await.is_err() {
-                return so_far.filter(|text| !text.is_empty());
+                return so_far.filter(|bytes| !bytes.is_empty());
             }
         }
-        let ResponseBody { body, base64_encoded, .. } = ask(Command::NetworkGetResponseBody).await?;
-        Some(if base64_encoded { decoded(&body) } else { body })
+        self.ask_for_body(Command::NetworkGetResponseBody, session, id).await
     }
+}
+
+fn is_json(bytes: &[u8]) -> bool {
+    serde_json::from_slice::<IgnoredAny>(bytes).is_ok()
 }
 
 fn on_request(activity: &mut Activity, params: NetworkEvent, for_top: bool, now: Instant) {
@@ -155,14 +191,10 @@ fn on_request(activity: &mut Activity, params: NetworkEvent, for_top: bool, now:
         if redirect.status_text == RELEASED {
             return;
         }
-        activity.logs.answered(id, redirect.status, now);
         activity.record.answered(id, redirect.status, Source::Server, for_top);
     }
     if for_top {
         activity.posted = method == "POST";
-    }
-    if url.starts_with("http") && !params.is_shared {
-        activity.logs.requested(id, method, url, &params.r#type, now);
     }
     if let Some(facts) = facts_of(&params) {
         activity.record.sent(id, facts, initiator_of(&params), now);
@@ -176,7 +208,6 @@ fn on_response(activity: &mut Activity, params: &NetworkEvent, for_top: bool, no
     let NetworkEvent { request_id: id, request, response, .. } = params;
     let is_stream = matches!(response.mime_type.as_str(), "text/event-stream" | "multipart/x-mixed-replace");
     activity.traffic.answered(id, is_stream, now);
-    activity.logs.answered(id, response.status, now);
     if for_top {
         activity.status = Some(response.status);
     }
@@ -188,7 +219,6 @@ fn on_end(activity: &mut Activity, params: NetworkEvent, has_failed: bool, for_t
     let id = &params.request_id;
     activity.traffic.ended(id, now);
     if has_failed {
-        activity.logs.failed(id, &params.error_text);
         activity.record.failed(id, &params.error_text, was_stopped(&params));
     } else {
         activity.record.finished(id);

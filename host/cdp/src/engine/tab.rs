@@ -1,6 +1,6 @@
 //! The [`Engine`] for one tab.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -11,16 +11,17 @@ use parking_lot::{Mutex, MutexGuard};
 use pillion_model::{Code, Modifier, Result};
 use pillion_page::{
     Capture, Destination, Engine, FrameId, InputEvent, Location, Monitor, Navigation, Operator, Point, Recipient,
-    Script, navigation_failed,
+    RequestKey, Script, navigation_failed,
 };
 use pillion_protocol::{Base64File, Command, TargetInfo, TargetParams};
 use pillion_wire::{
-    Cdp, Closing, HeldLink, Op, PdfCopy, Question, Refusal, Request, TabId, Verdict, WriteId, WriteView, json,
+    Cdp, Closing, HeldLink, Op, Overrides, PdfCopy, Question, Refusal, Request, Rules, TabId, Verdict, WriteId,
+    WriteView, json,
 };
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::Link;
 use crate::engine::input::NativeDrag;
@@ -41,6 +42,8 @@ pub(crate) struct Frames {
     pub loader: String,
     /// Whether the last dialog was a leave-page prompt.
     pub asks_to_leave: bool,
+    /// The requests that a mock has taken, until their answers are reported.
+    pub mocked: HashSet<String>,
     pub drag: Option<NativeDrag>,
     /// The session and the node of the input whose file chooser was last asked for.
     pub chooser: Option<(Option<String>, i64)>,
@@ -150,6 +153,10 @@ impl CdpTab {
 
     fn link(&self) -> Result<Arc<Link>, LinkFailure> {
         self.link.upgrade().ok_or(LinkFailure::Refused(Refusal::NoSuchTab))
+    }
+
+    pub fn rules(&self) -> Arc<Rules> {
+        self.link().map(|link| link.rules()).unwrap_or_default()
     }
 
     /// Does nothing once the link has gone.
@@ -302,6 +309,26 @@ impl Engine for CdpTab {
             json!({ "expression": expression, "throwOnSideEffect": true, "returnByValue": true, "silent": true });
         let answer: Evaluation = self.command(None, Command::RuntimeEvaluate, params).await?;
         Ok(answer.value().ok().and_then(|answer| answer.value.as_str().map(Into::into)))
+    }
+
+    async fn response_body(&self, RequestKey { id, session }: &RequestKey) -> Option<Vec<u8>> {
+        self.ask_for_body(Command::NetworkGetResponseBody, session.as_deref(), id).await
+    }
+
+    async fn set_overrides(&self, overrides: Overrides) -> Result<()> {
+        match self.link()?.call(Op::Override { tab: self.id, overrides }).await {
+            Err(LinkFailure::Refused(Refusal::Browser(why))) if !why.starts_with(crate::UNSUPPORTED) => {
+                Err(Code::InvalidArgument
+                    .because(format!("The browser refuses that ({why})."))
+                    .nothing_done()
+                    .hint("Correct it."))
+            }
+            answer => Ok(answer.map(drop)?),
+        }
+    }
+
+    async fn call_page_tool(&self, name: &str, input: &Map<String, Value>) -> Result<String> {
+        self.invoke_tool(name, input).await
     }
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {

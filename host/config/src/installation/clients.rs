@@ -91,6 +91,18 @@ impl McpClient {
         })
     }
 
+    /// The folder of the user's own Agent Skills.
+    pub fn skills(self) -> anyhow::Result<PathBuf> {
+        let home = user_home()?;
+        let own = match self {
+            Self::ClaudeCode => env_path("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")),
+            Self::Codex => home.join(".agents"),
+            Self::Cursor => home.join(".cursor"),
+            Self::Vscode => home.join(".copilot"),
+        };
+        Ok(own.join("skills"))
+    }
+
     pub fn entry(self) -> anyhow::Result<Option<ServerEntry>> {
         self.format().find(&read(&self.file()?)?.0)
     }

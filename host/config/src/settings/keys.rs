@@ -66,6 +66,8 @@ pub const KEYS: &[Setting] = &[
     key("approval_timeout_s", Takes::Number { default: 300, min: 1, max: 86_400 }),
     key("allowed_origins", Takes::Origins),
     key("blocked_origins", Takes::Origins),
+    key("dev_origins", Takes::Origins),
+    key("shell_idle_s", Takes::Number { default: 1_800, min: 1, max: 86_400 }),
     key("identity", Takes::List),
     key("bw_session_command", Takes::Text),
     key("tools", Takes::Tools),

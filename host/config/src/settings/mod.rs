@@ -130,6 +130,8 @@ pub struct Settings {
     pub mode: Mode,
     pub unattended: bool,
     pub approval_timeout: Duration,
+    /// How long a session of `pillion do` lasts with no command.
+    pub shell_idle: Duration,
     /// The most that an agent may be allowed.
     pub rules: Rules,
     pub identity: Vec<String>,
@@ -250,9 +252,11 @@ impl Settings {
             mode: values.choice("mode"),
             unattended: values.flag("unattended"),
             approval_timeout: Duration::from_secs(values.number("approval_timeout_s").into()),
+            shell_idle: Duration::from_secs(values.number("shell_idle_s").into()),
             rules: Rules {
                 allowed: Some(values.origins(ALLOWED)).filter(|allowed| !allowed.is_empty()),
                 blocked: values.origins("blocked_origins"),
+                dev_origins: Some(values.origins("dev_origins")),
                 ..Rules::default()
             },
             identity: values.list("identity"),

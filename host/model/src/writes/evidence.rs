@@ -33,6 +33,8 @@ pub enum Delivery {
     Blocked,
     /// It was held in the browser, and then dropped.
     Dropped,
+    /// A mock of the agent's answered or failed it.
+    Mocked,
     /// The browser or another extension stopped it, as an ad blocker does.
     BlockedByOther,
     /// No byte of it reached a server. With the network's error.

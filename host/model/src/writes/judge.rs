@@ -32,6 +32,7 @@ pub(super) fn judge<'a>(evidence: &Evidence, exchange: &'a Exchange) -> WriteVer
         Delivery::Open => Reason::NoAnswerYet,
         Delivery::Blocked => Reason::Blocked,
         Delivery::Dropped => Reason::Dropped,
+        Delivery::Mocked => Reason::Mocked,
         Delivery::BlockedByOther => Reason::BlockedByOther,
         Delivery::Unsent(_) => Reason::Unreachable,
         Delivery::Lost(_) => Reason::AnswerLost,

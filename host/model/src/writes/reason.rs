@@ -11,6 +11,7 @@ pub enum Reason {
     HeldBack,
     Blocked,
     Dropped,
+    Mocked,
     BlockedByOther,
     Unreachable,
 
@@ -54,6 +55,7 @@ impl Reason {
             | Self::HeldBack
             | Self::Blocked
             | Self::Dropped
+            | Self::Mocked
             | Self::BlockedByOther
             | Self::Unreachable => Outcome::NotSent,
             Self::Answered => Outcome::Accepted,
@@ -91,6 +93,7 @@ impl Reason {
             Self::HeldBack => "the page shows an error, and no request was seen",
             Self::Blocked => "blocked by the origin rules",
             Self::Dropped => "it was not allowed, and was dropped in the browser",
+            Self::Mocked => "your mock took it, and the site never got it",
             Self::BlockedByOther => "blocked by the browser or an extension, such as an ad blocker",
             Self::Unreachable => "it failed before it reached the server",
             Self::Answered | Self::ErrorStatus => "",

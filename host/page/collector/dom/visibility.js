@@ -178,7 +178,7 @@ export function isIllegible(element, style, backdrop) {
  * @param {Element} element
  * @param {string} backdrop
  */
-function mayHaveBackdrop(element, backdrop) {
+export function mayHaveBackdrop(element, backdrop) {
   const box = element.getBoundingClientRect();
   const paints = (/** @type {Element} */ other, pseudo = "") => {
     const style = getComputedStyle(other, pseudo);

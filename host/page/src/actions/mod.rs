@@ -6,6 +6,8 @@ mod editors;
 pub(crate) mod evaluate;
 pub(crate) mod keyboard;
 pub(crate) mod navigate;
+pub(crate) mod overrides;
+mod page_tool;
 pub(crate) mod pointer;
 pub(crate) mod raw;
 pub(crate) mod reach;

@@ -97,7 +97,8 @@ impl Turn<'_> {
         if let Some(why) = self.monitor().read(|now| if shows_error_page(now) { now.failure.clone() } else { None }) {
             return Err(failed(&why));
         }
-        self.settle().await
+        self.settle().await?;
+        self.mention_layout_faults().await
     }
 
     /// Why this tab cannot be navigated, so that a new one must take its place. An open alert is dismissed first.

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use pillion_model::{Code, Result, Target, brief, url_matches};
+use pillion_model::{Code, Result, Target, brief};
+use pillion_wire::url_matches;
 use tokio::time::Instant;
 
 use crate::read::frames::{FrameAnswers, Unread};

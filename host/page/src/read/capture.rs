@@ -76,6 +76,11 @@ impl Turn<'_> {
         self.ask(&Frame::top(), collector::geometry()).await?.ok_or_else(changed)
     }
 
+    pub(crate) async fn viewport_size(&self) -> Result<(u32, u32)> {
+        let Rect { width, height, .. } = self.geometry().await?.viewport;
+        Ok((width as u32, height as u32))
+    }
+
     pub async fn screenshot(&mut self, framing: &Framing, labels: bool) -> Result<(Report, Picture)> {
         self.page.engine.announce("Taking a screenshot");
         let element = match framing {

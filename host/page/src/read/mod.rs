@@ -3,11 +3,11 @@
 pub(crate) mod capture;
 pub(crate) mod extract;
 pub(crate) mod frames;
-pub mod logs;
 pub(crate) mod markdown;
 pub mod observer;
 pub(crate) mod paging;
 pub(crate) mod pdf;
+pub(crate) mod pointing;
 pub(crate) mod report;
 pub(crate) mod resolve;
 
@@ -311,8 +311,10 @@ impl Turn<'_> {
             Filter::Text => keep_text(&mut lines),
             Filter::Viewport | Filter::All => {}
         }
+        let tools =
+            if read.target.is_none() && !prose { self.page_tool_lines(read.query.as_deref()) } else { Vec::new() };
         match &read.query {
-            _ if !lines.is_empty() => {}
+            _ if !lines.is_empty() || !tools.is_empty() => {}
             None => self.say("Nothing of this kind shows."),
             Some(query) if shortened == 0 => self.say(format!("Nothing matches {}.", brief(query))),
             Some(query) => self.say(format!(
@@ -329,7 +331,8 @@ impl Turn<'_> {
         if snapshot.loading {
             self.say(crate::read::report::LOADING);
         }
-        Ok(self.page_of(location, lines.into_iter().map(if prose { Piece::Prose } else { Piece::Element })))
+        let lines = lines.into_iter().map(if prose { Piece::Prose } else { Piece::Element });
+        Ok(self.page_of(location, lines.chain(tools.into_iter().map(Piece::Text))))
     }
 }
 

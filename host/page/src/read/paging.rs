@@ -94,6 +94,7 @@ impl Turn<'_> {
         self.mention_shown_pdf();
         self.mention_blocks();
         self.mention_copy();
+        self.mention_ended_overrides();
         let receipts = self.take_receipts();
         self.said.extend(receipts);
         let (observation, captcha) = (self.page.observation, self.captcha);

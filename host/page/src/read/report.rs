@@ -72,7 +72,9 @@ impl Turn<'_> {
         }
         self.page.set_view(snapshot.lines.as_slice().into());
         self.page.extent = snapshot.extent;
-        let mut report = self.page_of(location, snapshot.lines.into_iter().map(Piece::Element));
+        self.page.listed_tools = self.page_tool_lines(None);
+        let tools = self.page.listed_tools.clone().into_iter().map(Piece::Text);
+        let mut report = self.page_of(location, snapshot.lines.into_iter().map(Piece::Element).chain(tools));
         report.more = report.more.or(snapshot.extent.sentence());
         report
     }
@@ -196,8 +198,8 @@ impl Turn<'_> {
         }
     }
 
-    /// A report without the page, which cannot be read just now.
-    async fn blind_report(&mut self) -> Result<Report> {
+    /// A report without the page, which need not be readable just now.
+    pub async fn blind_report(&mut self) -> Result<Report> {
         let location = self.in_browser(self.page.engine.location()).await.map_err(|error| self.own_up(error))?;
         Ok(self.page_of(location, []))
     }
@@ -248,6 +250,10 @@ impl Turn<'_> {
                 }
             }
         }
+        let tools = self.page_tool_lines(None);
+        content
+            .extend(tools.iter().filter(|tool| !self.page.listed_tools.contains(tool)).map(|tool| format!("+ {tool}")));
+        self.page.listed_tools = tools;
         if content.iter().map(|line| line.len() + 1).sum::<usize>() > self.room(&location) {
             return Ok(self.whole_view(location, snapshot));
         }

@@ -90,6 +90,13 @@ impl Record {
         remember(&mut self.on_wire, id, MAX_ON_WIRE);
     }
 
+    /// A mock has taken the request. This comes before its answer or its failure is reported.
+    pub fn mocked(&mut self, id: &str) {
+        if let Some(entry) = self.open_entry(id) {
+            entry.deliver(Delivery::Mocked);
+        }
+    }
+
     /// For an engine that learns a body only after its request has left.
     pub fn learn_body(&mut self, id: &str, body: &str) {
         let values = self.values.clone();

@@ -91,7 +91,7 @@ impl Turn<'_> {
 
     /// A text of the page's or the server's, with no secret in it, and noted as read.
     pub fn fit_to_show(&self, text: &str) -> String {
-        let text = shorten(&hide_in_prose(&self.call.mask.apply(text)), MAX_MESSAGE_CHARS);
+        let text = shorten(&hide_in_prose(&self.hide_credentials(text)), MAX_MESSAGE_CHARS);
         self.call.policy.saw(&self.page.epoch.url, &text);
         text
     }
@@ -190,7 +190,7 @@ impl Turn<'_> {
         lines
     }
 
-    /// Tells what has come of earlier actions since the last reply.
+    /// Tells what has happened in the tab since the last reply, such as what came of earlier actions.
     pub async fn catch_up(&mut self) {
         self.tell_of_late_writes().await;
         let is_readable = self.monitor().read(|now| now.record.has_had_input() && now.obstruction().is_none());
@@ -200,5 +200,8 @@ impl Turn<'_> {
                 self.tell_of_notices(notices);
             }
         }
+        self.tell_of_late_tool_answer();
+        Box::pin(self.tell_of_problems()).await;
+        Box::pin(self.tell_of_pointing()).await;
     }
 }

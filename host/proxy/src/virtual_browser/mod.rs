@@ -208,7 +208,7 @@ impl VirtualBrowser {
             Notice::Download { id, progress } => self.on_download(id, progress),
             Notice::Blocked { block, .. } => self.output.push(Output::Happened(TabEvent::Blocked(block))),
             Notice::Answer { .. } | Notice::Held { .. } | Notice::Copied { .. } | Notice::Outside { .. } => {}
-            Notice::Pdf { .. } => {}
+            Notice::Pdf { .. } | Notice::Mocked { .. } | Notice::OverridesEnded { .. } | Notice::Pointed { .. } => {}
         }
     }
 

@@ -26,15 +26,20 @@ pub struct SessionPolicy {
     pub(crate) granted: Vec<Origin>,
     /// The ports of the consoles that are running.
     pub consoles: Vec<u16>,
-    pub(crate) memory: Memory,
     pub typed: Typed,
-    /// The sites that have been given a secret, and those on which a script of the agent's may be at work.
-    pub(crate) entrusted: HashSet<String>,
-    pub(crate) scripted: HashSet<String>,
     /// The files outside `profile_dirs` that the person has allowed as a form's profile.
     pub approved_profiles: HashSet<std::path::PathBuf>,
     questions: HashMap<u32, (TabQuestion, oneshot::Sender<(End, AnswerNote)>)>,
     last_question: u32,
+}
+
+/// What an agent has read, and where its secrets and its scripts have been. The sessions of one agent share it.
+#[derive(Default)]
+pub(crate) struct AgentHistory {
+    pub memory: Memory,
+    /// The sites that have been given a secret, and those on which a script of the agent's may be at work.
+    pub entrusted: HashSet<String>,
+    pub scripted: HashSet<String>,
 }
 
 impl SessionPolicy {
@@ -67,6 +72,8 @@ impl SessionPolicy {
     /// The origin rules of the settings, with the origins that the person has added.
     pub(crate) fn ceiling(&self, settings: &Settings) -> Rules {
         let mut rules = Rules { consoles: self.consoles.clone(), ..settings.rules.clone() };
+        // No model reads a batch's pages, so nothing is kept for debugging them.
+        rules.dev_origins.take_if(|_| settings.batch.is_some());
         if let Some(allowed) = &mut rules.allowed {
             allowed.extend(self.granted.iter().cloned().map(Pattern::from));
         }

@@ -128,7 +128,7 @@ impl Session {
         let settings = self.settings();
         self.state().connections.retain(|connection| connection.lasts());
         for entry in &settings.identity {
-            self.policy().memory.exempt(entry);
+            self.history().memory.exempt(entry);
         }
         control::enrol(&self.home, Arc::downgrade(self) as _);
         self.bar_consoles(&control::consoles::ports(&self.home));

@@ -27,7 +27,7 @@ pub use self::connect::ConnectOptions;
 use self::connection::Connection;
 use self::downloads::KnownDownload;
 pub use self::tabs::{AgentTab, Pending};
-use crate::rules::SessionPolicy;
+use crate::rules::{AgentHistory, SessionPolicy};
 use crate::{RecentActivity, audit};
 
 /// Clients give up at 60 s, and we promise 45.
@@ -57,6 +57,7 @@ pub struct Session {
     /// Wakes [`Self::until`].
     changed: Notify,
     policy: Mutex<SessionPolicy>,
+    history: Arc<Mutex<AgentHistory>>,
     mask: Mask,
     refs: Counter,
     observations: Counter,
@@ -78,6 +79,15 @@ struct SessionState {
 
 impl Session {
     pub fn new(home: Home, settings: Settings) -> Arc<Self> {
+        Self::with_history(home, settings, Arc::default(), Mask::default())
+    }
+
+    /// Another session of the same agent. It is no way around the rule on copies, nor to a secret that this one masks.
+    pub fn sibling(&self, settings: Settings) -> Arc<Self> {
+        Self::with_history(self.home.clone(), settings, self.history.clone(), self.mask.clone())
+    }
+
+    fn with_history(home: Home, settings: Settings, history: Arc<Mutex<AgentHistory>>, mask: Mask) -> Arc<Self> {
         Arc::new(Self {
             id: uuid::Uuid::new_v4().to_string(),
             home,
@@ -88,7 +98,8 @@ impl Session {
             opening: tokio::sync::Mutex::default(),
             changed: Notify::new(),
             policy: Mutex::default(),
-            mask: Mask::default(),
+            history,
+            mask,
             refs: Counter::default(),
             observations: Counter::default(),
         })
@@ -131,6 +142,10 @@ impl Session {
 
     pub fn policy(&self) -> MutexGuard<'_, SessionPolicy> {
         self.policy.lock()
+    }
+
+    pub(crate) fn history(&self) -> MutexGuard<'_, AgentHistory> {
+        self.history.lock()
     }
 
     /// Tells every browser's broker the rules as they are now.

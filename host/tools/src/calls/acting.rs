@@ -30,7 +30,8 @@ impl RunningCall<'_> {
     pub async fn act_on(&self, id: Option<&str>, mut plan: Plan, observation: Option<&str>) -> Result<Reply> {
         let (settings, actions) = (self.session.settings(), &mut plan.actions);
         actions.iter_mut().try_for_each(|action| action.apply(&settings))?;
-        let mut tab = if actions[0].opens_url() { self.session.tab_or_new(id).await? } else { self.session.tab(id)? };
+        let needs_no_page = actions[0].opens_url() || actions[0].is_override();
+        let mut tab = if needs_no_page { self.session.tab_or_new(id).await? } else { self.session.tab(id)? };
         if let [Action::Navigate(to @ (Destination::Address(_) | Destination::Reload)), ..] = &mut actions[..]
             && let Some(why) = self.why_stuck(&tab).await?
         {
@@ -103,6 +104,7 @@ impl RunningCall<'_> {
             (_, Some(answer)) if answer.wants_view => Ending::View,
             ([Action::Navigate(_) | Action::Widen(..)], _) => Ending::View,
             ([.., Action::Extract(_) | Action::Read(_) | Action::RequestPermission(_) | Action::StartBatch(_)], _)
+            | ([Action::Mock(_) | Action::EndMocks(_)], _)
             | (_, Some(_)) => Ending::Output,
             _ => Ending::Changes,
         };

@@ -9,8 +9,10 @@ use pillion_page::{
     Click, Condition, Destination, Direction, LoadState, PlannedAction, Read, Spot, TargetState, Turn, Typing,
 };
 use pillion_session::{CallPolicy, Intent, Session, audit};
-use pillion_wire::Pattern;
+use pillion_wire::{Mock, Pattern};
+use serde_json::{Map, Value};
 
+use super::developer::EmulationChange;
 use super::extract::Extraction;
 use super::flows::BatchStart;
 use super::permission::Permission;
@@ -39,6 +41,12 @@ pub enum Action {
     Form(Box<FormAction>),
     /// The source, and its argument as JSON.
     Evaluate(String, String),
+    Mock(Mock),
+    /// Those with this pattern, or all.
+    EndMocks(Option<String>),
+    Emulate(EmulationChange),
+    /// With its name and its input.
+    PageTool(String, Map<String, Value>),
     /// The origins that the agent wants, and those of them that it had given up.
     Widen(Vec<Pattern>, Vec<Pattern>),
     RequestPermission(Permission),
@@ -66,6 +74,11 @@ impl Action {
         matches!(self, Self::Navigate(Destination::Address(_)))
     }
 
+    /// Whether it sets the tab up for a test. That may come before any page, and is no part of a task.
+    pub fn is_override(&self) -> bool {
+        matches!(self, Self::Mock(_) | Self::EndMocks(_) | Self::Emulate(_))
+    }
+
     /// Whether it sends a click, a key or the like, any of which might commit something.
     pub fn gives_input(&self) -> bool {
         match self {
@@ -73,7 +86,7 @@ impl Action {
             Self::Form(job) => !job.only_looks(),
             Self::Hover(_) | Self::Scroll(..) | Self::Wait(..) | Self::Extract(_) | Self::Read(_) => false,
             Self::Widen(..) | Self::RequestPermission(_) | Self::StartBatch(_) => false,
-            _ => true,
+            _ => !self.is_override(),
         }
     }
 
@@ -109,6 +122,10 @@ impl Action {
             | Self::Dialog(..)
             | Self::Wait(..)
             | Self::Evaluate(..)
+            | Self::Mock(_)
+            | Self::EndMocks(_)
+            | Self::Emulate(_)
+            | Self::PageTool(..)
             | Self::Form(_)
             | Self::RequestPermission(_)
             | Self::StartBatch(_)
@@ -134,6 +151,9 @@ impl Action {
             Self::Read(_) => ToolName::ReadPage,
             Self::Form(job) => job.tool(),
             Self::Evaluate(..) => ToolName::Evaluate,
+            Self::Mock(_) | Self::EndMocks(_) => ToolName::Mock,
+            Self::Emulate(_) => ToolName::Emulate,
+            Self::PageTool(..) => ToolName::PageTool,
             Self::Widen(..) => ToolName::Connect,
             Self::RequestPermission(_) => ToolName::RequestPermission,
             Self::StartBatch(_) => ToolName::Flow,
@@ -173,6 +193,12 @@ impl Action {
             Self::Extract(extraction) => extraction.perform(turn).await,
             Self::Read(read) => turn.read_as_step(read.clone()).await,
             Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
+            Self::Mock(mock) => turn.add_mock(mock).await,
+            Self::EndMocks(url) => turn.end_mocks(url.as_deref()).await,
+            Self::Emulate(change) => {
+                Box::pin(turn.emulate(|emulation, viewport| change.apply(emulation, viewport))).await
+            }
+            Self::PageTool(name, input) => Box::pin(turn.call_page_tool(name, input)).await,
             Self::Upload(..) if !policy.takes_files() => Err(uploads::to_remote_browser()),
             Self::Upload(target, files) => turn.upload(target, files).await,
             Self::Drag(target, to) => turn.drag(target, to).await,
@@ -234,6 +260,10 @@ pub fn intent_of(action: &Action, session: &Session, label_of: impl Fn(u32) -> O
         Action::Form(job) if matches!(job.task, FormTask::Fill { .. }) => "Fill a form".into(),
         Action::Form(_) => "Look at a form".into(),
         Action::Evaluate(..) => "Run a script".into(),
+        Action::Mock(_) => "Mock requests".into(),
+        Action::EndMocks(_) => "End mocks".into(),
+        Action::Emulate(_) => "Change what the tab emulates".into(),
+        Action::PageTool(tool, _) => format!("Call the page's tool {}", brief(&words(tool))),
         Action::RequestPermission(_) => "Ask for a grant".into(),
         Action::StartBatch(_) => "Start a batch".into(),
         Action::Widen(..) => "Go to more sites".into(),

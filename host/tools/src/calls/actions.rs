@@ -52,7 +52,7 @@ words!(Stage => LoadState {
     Load => Self::Load, DomContentLoaded => Self::DomContentLoaded, NetworkIdle => Self::NetworkIdle,
 });
 
-/// Open a URL, or go back, forward or reload. Connects and opens a tab if need be. Returns the page.
+/// Open a URL, or go back, forward or reload. Connects if need be, and returns the page.
 #[derive(Deserialize, JsonSchema)]
 pub struct Navigate {
     /// http, https or about:blank
@@ -70,10 +70,10 @@ impl Tool for Navigate {
     }
 }
 
-/// Click a target, or the point x, y of the last screenshot. Waits until it is visible, enabled and uncovered.
+/// Click a target once it is ready, or the point x, y of the last screenshot.
 #[derive(Deserialize, JsonSchema)]
 pub struct ClickArgs {
-    /// A ref (e12), role and name (button "Save"), or label=, text=, css= and so on
+    /// A ref (e12), button "Save", or label=, text=, css=
     target: Option<TargetArg>,
     x: Option<f64>,
     y: Option<f64>,
@@ -110,7 +110,7 @@ impl Tool for ClickArgs {
 pub struct Type {
     target: TargetArg,
     text: Option<String>,
-    /// In place of text: the name of a secret that the user has stored, or bw:<item>/username, /password or /totp
+    /// In place of text: a stored secret's name, or bw:<item>/username, /password or /totp
     secret: Option<String>,
     /// Add to the text instead
     append: Option<bool>,
@@ -156,7 +156,7 @@ impl Tool for Type {
     }
 }
 
-/// Choose options in a native or custom select, and verify the choice. Opens, searches and scrolls it as needed.
+/// Choose options in a native or custom select, and verify the choice. Opens it as needed.
 #[derive(Deserialize, JsonSchema)]
 pub struct Select {
     target: TargetArg,
@@ -215,7 +215,7 @@ impl Tool for Hover {
     }
 }
 
-/// Drag a target onto the middle of another, or to x, y of the last screenshot or else the viewport: drag-and-drop, sortable lists, sliders.
+/// Drag a target onto the middle of another, or to x, y of the last screenshot or else the viewport.
 #[derive(Deserialize, JsonSchema)]
 pub struct Drag {
     target: TargetArg,
@@ -230,8 +230,7 @@ impl Tool for Drag {
     }
 }
 
-/// Scroll the page, or the container at target. A target alone is brought into view. Other actions scroll by
-/// themselves.
+/// Scroll the page, or the container at target. A target alone is brought into view. Other actions need no scroll.
 #[derive(Deserialize, JsonSchema)]
 pub struct Scroll {
     direction: Option<Way>,
@@ -262,7 +261,7 @@ impl Tool for Dialog {
     }
 }
 
-/// Wait for one of: a text, a target's state, a URL, a load state, or a time. Actions already wait for their own
+/// Wait for one of these. Actions already wait for their own
 /// effects.
 #[derive(Deserialize, JsonSchema)]
 pub struct Wait {

@@ -33,19 +33,18 @@ pub enum SessionCommand {
     Flow(super::flows::FlowCommand),
 }
 
-/// Connect to a browser, and open a blank tab. Optional: the first navigation connects. A second call adds a
-/// connection.
+/// Add a connection to a browser. Optional: the first navigation connects.
 #[derive(Deserialize, JsonSchema)]
 pub struct Connect {
     /// extension or attach: the user's own browser. managed: a separate one, in a slot. remote: at the user's remote_url
     via: Option<Via>,
     /// chrome, chromium, brave, edge, vivaldi, firefox or camoufox
     browser: Option<String>,
-    /// One of the user's browser profiles, by name or id
+    /// A browser profile's name or id
     profile: Option<String>,
     /// A managed slot, from 0
     slot: Option<u32>,
-    /// Confine yourself to these, such as https://*.example.com. Widening them later needs the user's approval
+    /// Confine yourself to these, such as https://*.example.com. Widening them needs approval
     allowed_origins: Option<Vec<String>>,
 }
 
@@ -87,8 +86,8 @@ enum TabAction {
     Show,
 }
 
-/// List, open, select or close your own tabs. The user's tabs are not yours unless they give you one. show brings one to the
-/// front of their screen: use it only when they should look.
+/// List, open, select or close your own tabs. show brings one to the front of the user's screen: use it only when they
+/// should look.
 #[derive(Deserialize, JsonSchema)]
 pub struct Tabs {
     /// Default list
@@ -130,8 +129,7 @@ impl Tool for Handoff {
     }
 }
 
-/// After PAUSED or APPROVAL_PENDING: wait for the user, and get the fresh page or the approved action's result. If it
-/// answers the same, call it again.
+/// After PAUSED or APPROVAL_PENDING: wait for the user, and get the page or the approved action's result. Repeat as needed.
 #[derive(Deserialize, JsonSchema)]
 pub struct WaitForUser {}
 

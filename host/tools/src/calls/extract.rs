@@ -1,17 +1,16 @@
-//! `browser_extract`, and what `save_as` may name.
+//! `browser_extract`.
 
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use pillion_config::{download_dir, expand_tilde};
-use pillion_model::{Code, Result, Target, brief, quote, shorten};
+use pillion_model::{Code, Result, Target, shorten};
 use pillion_page::{PdfFile, Turn};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::{TargetArg, invalid, trimmed};
-use super::{Action, Tool, Work};
+use super::{Action, Tool, Work, save_as};
 
 const PDF_IN_FRAME: &str = "A frame holds a PDF: name it as the target to get its text or its file.";
 
@@ -48,7 +47,7 @@ pub struct Extract {
     target: Option<TargetArg>,
     /// Default json
     format: Option<Format>,
-    /// A file name. Saves it in the user's download_dir instead of returning it
+    /// A file name, to save it in download_dir instead
     save_as: Option<String>,
 }
 
@@ -78,17 +77,7 @@ impl Extraction {
     /// Sets where files go, and refuses a `save_as` that names another place.
     pub fn save_in(&mut self, folder: &Path) -> Result<()> {
         self.folder = folder.into();
-        let Some(wanted) = &mut self.save_as else { return Ok(()) };
-        let path = expand_tilde(wanted.as_ref());
-        let name = path.strip_prefix(folder).or(path.strip_prefix(".")).unwrap_or(&path).to_string_lossy().into_owned();
-        if name.contains(['/', '\\']) || name.starts_with('.') {
-            return Err(Code::PathBlocked.because(format!(
-                "{} is no plain file name. Give one with no folder: it is saved in {}.",
-                brief(wanted),
-                folder.display()
-            )));
-        }
-        *wanted = name;
+        self.save_as = self.save_as.as_deref().map(|wanted| save_as::plain_name(wanted, folder)).transpose()?;
         Ok(())
     }
 
@@ -158,15 +147,7 @@ impl Extraction {
         }
     }
 
-    /// The file always gets its format's extension, so that a page's text cannot become a program or a web page.
     fn save(&self, turn: &mut Turn<'_>, name: &str, content: &[u8]) -> Result<()> {
-        let extension = if Format::of(name) == Some(self.format) { "" } else { self.format.extension() };
-        let path = download_dir::write(&self.folder, &format!("{name}{extension}"), content).map_err(|why| {
-            Code::PathBlocked
-                .because(format!("Nothing could be saved in {} ({why}).", self.folder.display()))
-                .user_should("check the setting download_dir.")
-        })?;
-        turn.say(format!("Saved {} ({} bytes).", quote(&path.to_string_lossy()), content.len()));
-        Ok(())
+        save_as::save(turn, &self.folder, name, self.format.extension(), content)
     }
 }

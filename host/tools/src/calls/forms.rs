@@ -31,7 +31,7 @@ impl Tool for FormScan {
     }
 }
 
-/// Fill a whole form in one call and verify it: texts, selects, dates, checkboxes, uploads, and fields that appear meanwhile. Never
+/// Fill a whole form and verify it, with selects, dates, uploads, and fields that appear meanwhile. Never
 /// guesses: a field that it cannot settle is escalated with its options, for a second call with values.
 #[derive(Deserialize, JsonSchema)]
 pub struct FormFill {

@@ -1,21 +1,25 @@
 //! The tools that look at a page.
 
 use pillion_model::{Result, brief};
-use pillion_page::{Filter, Framing, Log, PdfFile, Picture, Read, Report, Turn};
+use pillion_page::{Filter, Framing, Log, LogFilter, PdfFile, Picture, Read, Report, Turn};
 use pillion_session::Session;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::actions::words;
 use super::arguments::{TargetArg, at_most, invalid};
-use super::{SessionCommand, Tool, Work};
+use super::{SessionCommand, Tool, Work, save_as};
 
 pub enum Look {
     Read(Read),
     /// With the path or the name that the agent gave.
     ReadDownload(String, Read),
     Screenshot(Framing, bool),
-    Logs(Log, Option<String>),
+    Logs(Log, LogFilter),
+    /// By its number in the log.
+    Request(usize),
+    /// With the file's name.
+    SaveHar(String, LogFilter),
 }
 
 impl Look {
@@ -29,7 +33,14 @@ impl Look {
                 turn.say(format!("Read from the download {}, and not from the tab.", brief(&name)));
                 Ok((turn.read_pdf_file(&file, &read).await?, None))
             }
-            Self::Logs(log, query) => Ok((turn.logs(log, query.as_deref()).await?, None)),
+            Self::Logs(log, filter) => Ok((turn.logs(log, &filter).await?, None)),
+            Self::Request(number) => Ok((turn.show_request(number).await?, None)),
+            Self::SaveHar(name, filter) => {
+                let folder = &session.settings().download_dir;
+                let (name, har) = (save_as::plain_name(&name, folder)?, turn.har(&filter).await?);
+                save_as::save(turn, folder, &name, ".har", har.as_bytes())?;
+                Ok((turn.blind_report().await?, None))
+            }
             Self::Screenshot(framing, labels) => {
                 turn.screenshot(&framing, labels).await.map(|(report, picture)| (report, Some(picture)))
             }
@@ -43,7 +54,7 @@ fn phrase(name: &str, text: Option<String>) -> Result<Option<String>> {
 
 words!(Part => Filter { Viewport => Self::Viewport, All => Self::All, Interactive => Self::Interactive, Text => Self::Text, });
 
-/// Read the page as an outline with refs. Actions return their own changes, so no read is needed after them.
+/// Read the page as an outline with refs. Not needed after an action, which returns its changes.
 #[derive(Deserialize, JsonSchema)]
 pub struct ReadPage {
     /// Default viewport. The others cover the whole page
@@ -111,24 +122,38 @@ enum LogKind {
     Flow,
 }
 
-/// List a tab's latest console messages or requests, or your downloads with their paths. flow gives your
-/// actions as a file for `pillion batch`, from the last URL that contains query.
+/// List a tab's console or requests, or your downloads. flow gives your actions as a file for `pillion batch`, from the last URL
+/// that contains query.
 #[derive(Deserialize, JsonSchema)]
 pub struct Logs {
     /// Default console
     kind: Option<LogKind>,
-    /// Keep only what contains this text
     query: Option<String>,
+    this_page: Option<bool>,
+    /// Such as r12: its headers and bodies
+    request: Option<String>,
+    /// A HAR's file name
+    save_as: Option<String>,
+}
+
+fn request_number(id: &str) -> Result<usize> {
+    let number = id.trim().trim_matches(['[', ']']).trim_start_matches(['r', 'R']).parse();
+    number.map_err(|_| {
+        invalid(format!("request must be an id such as r12, not {}.", brief(id))).hint("List them with kind network.")
+    })
 }
 
 impl Tool for Logs {
     fn into_work(self) -> Result<Work> {
-        let query = phrase("query", self.query)?;
-        Ok(match self.kind.unwrap_or(LogKind::Console) {
-            LogKind::Console => Work::Look(Look::Logs(Log::Console, query)),
-            LogKind::Network => Work::Look(Look::Logs(Log::Network, query)),
-            LogKind::Downloads => Work::Session(SessionCommand::ListDownloads(query)),
-            LogKind::Flow => Work::Session(SessionCommand::ExportFlow(query)),
+        let filter = LogFilter { query: phrase("query", self.query)?, this_page: self.this_page.unwrap_or(false) };
+        Ok(match (self.kind, phrase("request", self.request)?, phrase("save_as", self.save_as)?) {
+            (None | Some(LogKind::Console), None, None) => Work::Look(Look::Logs(Log::Console, filter)),
+            (Some(LogKind::Network), None, None) => Work::Look(Look::Logs(Log::Network, filter)),
+            (Some(LogKind::Downloads), None, None) => Work::Session(SessionCommand::ListDownloads(filter.query)),
+            (Some(LogKind::Flow), None, None) => Work::Session(SessionCommand::ExportFlow(filter.query)),
+            (None | Some(LogKind::Network), Some(id), None) => Work::Look(Look::Request(request_number(&id)?)),
+            (None | Some(LogKind::Network), None, Some(name)) => Work::Look(Look::SaveHar(name.trim().into(), filter)),
+            _ => return Err(invalid("request and save_as go with kind network, and not together.")),
         })
     }
 }

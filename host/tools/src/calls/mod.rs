@@ -6,6 +6,7 @@ mod actions;
 mod arguments;
 pub mod compact;
 mod connections;
+mod developer;
 mod extract;
 pub mod flows;
 mod forms;
@@ -14,6 +15,7 @@ mod order;
 mod permission;
 mod reply;
 mod run;
+mod save_as;
 pub mod schema;
 mod session_commands;
 pub mod status;
@@ -122,6 +124,10 @@ pub struct Declaration {
 }
 
 impl Declaration {
+    pub fn all() -> &'static [Self] {
+        &TOOLS
+    }
+
     fn takes_slot(&self) -> bool {
         self.name.starts_with("form_")
     }
@@ -164,29 +170,30 @@ fn declare(tool: ToolName) -> Declaration {
             r#"{"values":{"Email":"casey@example.test"},"allow_submit":true}"#,
         ),
         ToolName::FormGateCheck => of::<forms::FormGateCheck>(Looks, "Check a form", "{}"),
-        ToolName::Screenshot => of::<looks::Screenshot>(Looks, "Take a screenshot", r#"{"labels":true}"#),
+        ToolName::Screenshot => of::<looks::Screenshot>(Looks, "Screenshot", r#"{"labels":true}"#),
         ToolName::Logs => of::<looks::Logs>(Looks, "Read logs", r#"{"kind":"network"}"#),
+        ToolName::Mock => of::<developer::MockArgs>(Moves, "Mock", r#"{"url":"*/api/orders","status":500}"#),
+        ToolName::Emulate => of::<developer::Emulate>(Moves, "Emulate", r#"{"device":"iphone","color_scheme":"dark"}"#),
+        ToolName::PageTool => {
+            of::<developer::PageToolArgs>(Acts, "Page tool", r#"{"name":"search","input":{"query":"tea"}}"#)
+        }
         ToolName::Evaluate => of::<actions::Evaluate>(Acts, "Run JavaScript", r#"{"expression":"document.title"}"#),
         ToolName::Tabs => {
             of::<connections::Tabs>(Moves, "Manage tabs", r#"{"action":"new","url":"https://example.com"}"#)
         }
-        ToolName::Handoff => {
-            of::<connections::Handoff>(Moves, "Hand over to the user", r#"{"reason":"Please sign in"}"#)
-        }
+        ToolName::Handoff => of::<connections::Handoff>(Moves, "Hand over", r#"{"reason":"Please sign in"}"#),
         ToolName::WaitForUser => of::<connections::WaitForUser>(Looks, "Wait for the user", "{}"),
         ToolName::RequestPermission => of::<permission::RequestPermission>(
             Moves,
             "Ask for permission",
             r#"{"reason":"Clear out the spam","kinds":["delete"],"max":12}"#,
         ),
-        ToolName::Flow => of::<flows::FlowArgs>(
-            Acts,
-            "Save or run a flow",
-            r#"{"action":"save","name":"add-customer","rows":"customers.xlsx"}"#,
-        ),
+        ToolName::Flow => {
+            of::<flows::FlowArgs>(Acts, "Flows", r#"{"action":"save","name":"add-customer","rows":"customers.xlsx"}"#)
+        }
         ToolName::Connect => of::<connections::Connect>(Connects, "Connect", r#"{"via":"managed"}"#),
         ToolName::Disconnect => of::<connections::Disconnect>(Moves, "Disconnect", "{}"),
-        ToolName::RuntimeStatus => of::<status::RuntimeStatus>(Reports, "Show the server's status", "{}"),
+        ToolName::RuntimeStatus => of::<status::RuntimeStatus>(Reports, "Status", "{}"),
     };
     Declaration { name: tool.name(), ..unnamed }
 }
@@ -206,7 +213,7 @@ fn named(name: &str) -> Result<&'static Declaration> {
 }
 
 /// The `browser_` of a name may be left out.
-fn loosely_named(name: &str) -> Result<&'static Declaration> {
+pub fn loosely_named(name: &str) -> Result<&'static Declaration> {
     named(tool_named(name).unwrap_or(name))
 }
 

@@ -18,7 +18,7 @@ const MAX_REASON_CHARS: usize = 500;
 const USUAL_MINUTES: u32 = 30;
 const MAX_MINUTES: u32 = 24 * 60;
 
-/// Ask the user once to allow a task's writes on the tab's site, so that each need not be approved. Never covers a payment.
+/// Ask the user once to allow a task's writes on the tab's site. Never covers a payment.
 #[derive(Deserialize, JsonSchema)]
 pub struct RequestPermission {
     /// The task, in a sentence

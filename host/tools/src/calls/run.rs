@@ -26,7 +26,7 @@ pub struct Caller {
     pub cancel: CancellationToken,
     pub elicitor: Option<Elicitor>,
     pub reason: Option<String>,
-    /// `stdio` or `http`.
+    /// `stdio`, `http` or `shell`.
     pub transport: &'static str,
     /// That of which the binary was built.
     pub commit: &'static str,
@@ -212,7 +212,7 @@ impl RunningCall<'_> {
         if self.session.is_current(tab) { format!("{line} (current)") } else { line }
     }
 
-    /// The tabs and downloads that the agent has not heard of.
+    /// What the agent has not heard of, outside the tab of its call.
     async fn news(&self) -> Vec<String> {
         let announce = async |(tab, how): (Arc<AgentTab>, &str)| {
             let line = format!("{how} {}. Use it by its id.", self.line(&tab, !tab.given).await);
@@ -226,6 +226,10 @@ impl RunningCall<'_> {
         let closed = self.session.take_closed().into_iter().filter(|id| !is_new(id));
         let closed: Vec<_> = closed.map(|id| format!("Tab {id} has closed.")).collect();
         let opened = arrivals.into_iter().filter(|(tab, _)| tab.is_open()).map(|(_, line)| line);
-        self.session.take_notes().iter().map(ToString::to_string).chain(opened).chain(closed).chain(downloads).collect()
+        let has_pointer = |tab: &Arc<AgentTab>| tab.engine.monitor().read(|now| now.pointing_note.is_some());
+        let pointed = self.session.tabs().into_iter().filter(has_pointer);
+        let pointed = pointed.map(|tab| format!("The user has pointed at something in tab {}. Read that tab.", tab.id));
+        let notes = self.session.take_notes();
+        notes.iter().map(ToString::to_string).chain(opened).chain(closed).chain(downloads).chain(pointed).collect()
     }
 }

@@ -27,8 +27,7 @@ struct Step {
     repeat: Option<usize>,
 }
 
-/// Run several actions, navigations, waits, reads and extractions on one tab in one call. Stops at the first failure, and says what was
-/// done.
+/// Run several actions, navigations, waits, reads and extractions on one tab in one call. Stops at the first failure.
 #[derive(Deserialize, JsonSchema)]
 pub struct Steps {
     steps: Vec<Step>,
@@ -152,7 +151,11 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
         let (count, step) = (steps.len(), &mut steps[*next]);
         let only_reads = matches!(step, Action::Read(_)) || matches!(step, Action::Form(job) if job.only_looks());
         let is_recorded = !(only_reads && step.only_looks());
-        let take = if only_reads { None } else { written.get(*next).map(|written| written.begin_recording(turn)) };
+        let take = if only_reads || step.is_override() {
+            None
+        } else {
+            written.get(*next).map(|written| written.begin_recording(turn))
+        };
         let outcome = step.perform(turn, policy).await;
         let is_done = outcome.as_ref().err().is_none_or(|error| error.code != Code::ApprovalPending);
         let outcome = if step.only_looks() { outcome } else { turn.outcome_with_writes(outcome).await };

@@ -198,15 +198,7 @@ impl BatchStart {
             let allowed: Vec<_> = allowed.iter().map(ToString::to_string).collect();
             command.env("PILLION_ALLOWED_ORIGINS", pillion_wire::json::text(&allowed));
         }
-        // A client that ends its server may end the server's whole group of processes.
-        #[cfg(unix)]
-        command.process_group(0);
-        #[cfg(windows)]
-        {
-            const DETACHED_PROCESS: u32 = 0x8;
-            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-            command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
-        }
+        pillion_config::process::detach(command.as_std_mut());
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn()
     }
 }

@@ -1,0 +1,1 @@
+<p id="rating">Four stars</p>

@@ -1,0 +1,3 @@
+<template>
+  <p id="stock">12 in stock</p>
+</template>
