@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { tabOf } from "../support/agent.js";
 import { redSpot, screenshot } from "../support/pictures.js";
 import { onEveryRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
 
 const FACTS = `({ width: innerWidth, ratio: devicePixelRatio, touch: matchMedia("(pointer: coarse)").matches,
   agent: /Android|iPhone/.exec(navigator.userAgent)?.[0] ?? "", dark: matchMedia("(prefers-color-scheme: dark)").matches,
@@ -80,6 +81,23 @@ onEveryRoute("emulation", (scenario) => {
     assert.equal(api.requests().length, 0);
     await agent.do("emulate", { offline: false });
     assert.match(await agent.do("click", { target: 'button "Go"' }), /"sent true"/);
+  });
+
+  scenario("offline holds for a service worker too", async ({ agent, site, open }) => {
+    const api = site.page("Data");
+    const worker = site.route((_, response) =>
+      response.writeHead(200, { "content-type": "text/javascript" }).end(`
+        onactivate = (event) => event.waitUntil(clients.claim());
+        onfetch = (event) => event.respondWith(fetch(event.request))`),
+    );
+    const page = await open(
+      `<button onclick="fetch('${api.path}', { method: 'POST' }).catch(() => this.after('It failed'))">Go</button>
+      <script>navigator.serviceWorker.register("${worker.path}", { scope: location.pathname })</script>`,
+    );
+    await until(() => page.ask("Boolean(navigator.serviceWorker.controller)"));
+    await agent.do("emulate", { offline: true });
+    assert.match(await agent.do("click", { target: 'button "Go"' }), /Write not sent[^]*It failed/);
+    assert.equal(api.requests().length, 0);
   });
 
   scenario("a wrong size, device or locale is refused by name", async ({ agent }) => {

@@ -93,6 +93,15 @@ onEveryRoute("what broke", (scenario) => {
     },
   );
 
+  scenario("what an action breaks is named, whatever has failed before it", async ({ agent, site, open }) => {
+    const api = answering(site, 500, '{"error":"db down"}');
+    const page = await open(button(`await (await fetch("${api.path}")).json(); null.boom`));
+    for (const _ of [1, 2, 3]) await page.ask(`fetch("${api.path}").then((answer) => answer.text())`);
+    await page.ask(`for (let n = 0; n < 150; n++) console.error("Fault " + "x".repeat(n))`);
+    const reply = await agent.do("click", GO);
+    assert.match(reply, /^Uncaught exception.*\nAgain: Failed request .*Its answer: .*db down/m);
+  });
+
   scenario("a long body is paged, and one that is huge, binary or gone says so", async ({ agent, site, open }) => {
     const bodies = {
       long: JSON.stringify(Array(3000).fill("some words")),

@@ -29,6 +29,19 @@ onEveryRoute("mocks", (scenario) => {
     },
   );
 
+  scenario("a write that the server has had is never called not sent", async ({ agent, site, open }) => {
+    const done = real(site);
+    await agent.do("mock", { url: done.path, status: 200 });
+    for (const status of [303, 307]) {
+      const save = site.route((_, response) => response.writeHead(status, { location: done.path }).end());
+      await open(calling(save.path));
+      const { text } = await agent.attempt("click", SAVE);
+      assert.match(text, /your mock took it after a redirect/);
+      assert.doesNotMatch(text, /not sent|accepted/);
+      assert.equal(save.requests().length, 1);
+    }
+  });
+
   scenario(
     "a mock goes by its method, a delay lets the server answer, and clear ends them",
     async ({ agent, site, open }) => {

@@ -56,6 +56,7 @@ impl Pill {
         let (title, detail) = (add(&text, "div", "title", ""), add(&text, "div", "detail", ""));
         set(&title, "role", "status");
         let pointer = add_icon(&row, "point", "Point at something for the agent");
+        set(&pointer, "tabindex", "-1");
         set(&pointer, "value", &json::text(&PointButton::Point));
         let controls = [add(&row, "button", "primary", ""), add(&row, "button", "", "")];
         let mover = add_icon(&row, "move", "Move out of the way");

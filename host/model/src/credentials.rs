@@ -16,7 +16,8 @@ const SURE_PARTS: &str = "csrf|xsrf|viewstate";
 /// So is a name that ends in one of these.
 const SURE_ENDINGS: &str = "token|secret|password|passwd|pwd|passphrase|passcode|signature|credential|credentials|jwt
     nonce|authorization|assertion|samlresponse|codeverifier|sessionid|sessid|apikey|accesskey|secretkey|privatekey
-    authkey|appkey|sessionkey|licensekey|subscriptionkey|authcode|authorizationcode|accesscode|devicecode|oobcode";
+    authkey|appkey|sessionkey|licensekey|subscriptionkey|authcode|authorizationcode|accesscode|devicecode|oobcode
+    passwordconfirm|passwordconfirmation|passwordrepeat|passwordagain";
 /// These name a place in a list, which an agent needs in order to read on.
 const PAGING_ENDINGS: &str = "pagetoken|nexttoken|continuationtoken";
 /// As the last word of a parameter's name, these mean a credential. In prose they mean other things.
@@ -30,7 +31,7 @@ const DOUBTFUL_PARTS: &str = "token|secret|password|key|auth|session|ticket|code
 const WORDS_AFTER_BEARER: &str = "token|tokens|authentication|authorization|scheme|header|prefix|realm|error
     undefined";
 /// What a member of an object holds when it holds no credential.
-const NO_VALUES: &str = "true|false|null|undefined|Object";
+pub(crate) const NO_VALUES: &str = "true|false|null|undefined|Object|[object Object]";
 
 const MAX_NAME_BYTES: usize = 100;
 /// A value is judged by this much of its start.
@@ -52,7 +53,7 @@ enum TextSource {
 }
 
 /// The words of `X-Amz-Signature`, `user[apiKey]` or `token2`, in lower case.
-fn words_of(name: &str) -> Vec<String> {
+pub(crate) fn words_of(name: &str) -> Vec<String> {
     let letters = space_out_code(name, false).replace(|c: char| !c.is_ascii_alphabetic(), " ");
     split_words(&letters).map(str::to_ascii_lowercase).collect()
 }

@@ -6,12 +6,13 @@
 use std::collections::VecDeque;
 use std::sync::LazyLock;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use pillion_wire::is_card_number;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use crate::credentials::{is_credential_parameter, looks_random, replace_in_log};
+use crate::credentials::{NO_VALUES, is_credential_parameter, looks_random, replace_in_log, words_of};
 use crate::{MASK, essence, is_credential_name, is_listed, replace_in_address};
 
 const MAX_KNOWN: usize = 500;
@@ -26,22 +27,32 @@ const PLAIN_HEADERS: &str = "accept|accept-encoding|accept-language|accept-range
     content-encoding|content-language|content-length|content-range|content-type|date|etag|expires|host|keep-alive|last-modified
     origin|pragma|range|referrer-policy|retry-after|server|transfer-encoding|upgrade|upgrade-insecure-requests|user-agent|vary
     x-content-type-options|x-frame-options|x-requested-with";
-/// In a body these name a credential too.
-const MEMBER_NAMES: &str = "cookie|cookies|setcookie|pin|cvv|cvc|tokens|secrets|passwords|apikeys";
+/// In a body these name a credential too, unless it is a number that counts them.
+const MEMBER_NAMES: &str = "cookie|cookies|setcookie|tokens|secrets|passwords|apikeys";
+/// So does a name that ends in one of these words.
+const CODE_WORDS: &str = "pin|cvv|cvc";
 /// A member with such a name is mostly an error's code or a map's key, so only a value that looks random counts.
 const COMMON_NAMES: &str = "code|key";
-/// Below a member with such a name, a sentence is a complaint about a field and not its value.
+/// Below a member with such a name, a sentence or a word is a complaint about a field and not its value. So is a whole sentence in a list.
 const COMPLAINTS: &str = "error|errors|fielderrors|detail|details|messages|violations";
 
-/// Each finds a `name` and its `value`: in a part of a multipart form, in an HTML tag either way round, in an XML element, and
-/// in a line such as a header's.
-static NAMED_VALUES: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+/// Each finds a `name` and its `value`.
+static NAMED_VALUES: LazyLock<[Regex; 8]> = LazyLock::new(|| {
     [
-        r#"; name="(?<name>[^"\r\n]*)"(?:[^\r\n]*\r?\n)+?\r?\n(?<value>[^\r\n]+)"#,
+        // A part of a multipart form.
+        r#"; name="(?<name>[^"\r\n]*)"(?:[^\r\n]*\r?\n)+?\r?\n(?<value>(?s:.*?))(?:\r?\n--|\z)"#,
+        // An HTML tag, either way round, and an XML element.
         r#"<[^<>]* name=["'](?<name>[^"'<>]*)["'][^<>]* (?:value|content)=["'](?<value>[^"']+)"#,
         r#"<[^<>]* (?:value|content)=["'](?<value>[^"']+)["'][^<>]* name=["'](?<name>[^"'<>]*)"#,
         r"<(?<name>[A-Za-z:_-]+)(?: [^<>]*)?>(?<value>[^<>]+)</",
-        r"(?m)^(?<name>[A-Za-z_-]+): ?(?<value>[^\r\n]+)",
+        // A quoted member or argument, as in GraphQL or in JSON that is cut short.
+        r#"(?<name>[A-Za-z_][A-Za-z0-9_-]*)"? ?: ?"(?<value>(?:[^"\\]|\\.)+)""#,
+        // A member of an object in the console.
+        r#"(?:\{|, )(?<name>[A-Za-z0-9_$-]+): (?<value>[^,{}\[\]\n"]+)"#,
+        // A line such as a header's.
+        r#"(?m)^(?<name>[A-Za-z_-]+): ?(?<value>[^\r\n{\["][^\r\n]*)"#,
+        // A word with a digit, after a label.
+        r"(?<name>[A-Za-z_-]+): (?<value>[A-Za-z_.-]*[0-9][A-Za-z0-9_.+/=-]*)",
     ]
     .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
 });
@@ -52,6 +63,7 @@ struct Place<'a> {
     name: &'a str,
     is_in_credential: bool,
     is_in_complaint: bool,
+    is_in_list: bool,
 }
 
 /// The credentials that one tab's traffic has held, the newest last.
@@ -63,9 +75,13 @@ pub struct TrafficMask {
 fn is_credential_member(name: &str, value: &str) -> bool {
     let plain = essence(name);
     if is_listed(COMMON_NAMES, &plain) {
-        return looks_random(value.as_bytes());
+        let is_constant = value.contains('_') && value == value.to_uppercase();
+        return looks_random(value.as_bytes()) && !is_constant;
     }
-    is_listed(MEMBER_NAMES, &plain) || is_credential_parameter(name, value.as_bytes())
+    is_listed(MEMBER_NAMES, &plain) && value.parse::<u32>().is_err()
+        || words_of(name).last().is_some_and(|last| is_listed(CODE_WORDS, last))
+        || is_credential_parameter(name, value.as_bytes())
+        || is_card(name, value)
 }
 
 fn is_card(name: &str, value: &str) -> bool {
@@ -74,18 +90,42 @@ fn is_card(name: &str, value: &str) -> bool {
         && ["card", "number", "pan"].iter().any(|word| essence(name).contains(word))
 }
 
+fn is_word(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+fn from_form(text: &str) -> String {
+    percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into()
+}
+
+/// The ways in which a server may repeat a value: decoded, in parts, and inside JSON.
+fn spellings(value: &str) -> Vec<String> {
+    let mut all = vec![value.to_owned(), percent_decode_str(value).decode_utf8_lossy().into(), from_form(value)];
+    all.extend(value.split([' ', ';', ',']).filter_map(|part| Some(part.split_once('=')?.1.to_owned())));
+    let basic = BASE64_STANDARD.decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    all.extend(basic.and_then(|pair| Some(pair.split_once(':')?.1.to_owned())));
+    for plain in all.clone() {
+        let quoted = Value::from(plain).to_string();
+        let escaped = &quoted[1..quoted.len() - 1];
+        all.extend([escaped.to_owned(), escaped.replace('/', "\\/")]);
+    }
+    all.sort();
+    all.dedup();
+    all
+}
+
 impl TrafficMask {
-    /// Remembers a credential, and gives what stands in its place.
+    /// Remembers a credential, and gives what stands in its place. A word that says that there is none stays.
     fn take(&mut self, value: &str) -> String {
-        let decoded = percent_decode_str(value).decode_utf8_lossy();
-        let parts = value.split([' ', ';', ',']).filter_map(|part| part.split_once('=').map(|(_, value)| value));
-        for spelling in [value, &decoded].into_iter().chain(parts) {
-            let is_word = spelling.bytes().all(|byte| byte.is_ascii_lowercase());
-            let least = if is_word { MIN_KNOWN_WORD_BYTES } else { MIN_KNOWN_BYTES };
+        if value.is_empty() || NO_VALUES.split('|').any(|none| none == from_form(value)) {
+            return value.into();
+        }
+        for spelling in spellings(value) {
+            let least = if is_word(&spelling) { MIN_KNOWN_WORD_BYTES } else { MIN_KNOWN_BYTES };
             if (least..=MAX_KNOWN_BYTES).contains(&spelling.len()) && !spelling.contains(MASK) {
-                self.known.retain(|known| known != spelling);
+                self.known.retain(|known| *known != spelling);
                 self.known.drain(..self.known.len().saturating_sub(MAX_KNOWN - 1));
-                self.known.push_back(spelling.into());
+                self.known.push_back(spelling);
             }
         }
         MASK.into()
@@ -142,8 +182,23 @@ impl TrafficMask {
             return if hidden == whole { text.into() } else { format!("{prefix}{hidden}") };
         }
         if text.contains('=') && !text.trim().contains([' ', '\n', '<', '{']) {
-            return self.hide_in_address(&format!("?{text}"))[1..].into();
+            return text.split('&').map(|field| self.hide_field(field)).collect::<Vec<_>>().join("&");
         }
+        self.hide_in_text(text)
+    }
+
+    /// For one `name=value` of a form.
+    fn hide_field(&mut self, field: &str) -> String {
+        match field.split_once('=') {
+            Some((name, value)) if is_credential_member(&from_form(name), &from_form(value)) => {
+                format!("{name}={}", self.take(value))
+            }
+            _ => self.hide_in_address(&format!("?{field}"))[1..].into(),
+        }
+    }
+
+    /// For text of no known form, such as a console message.
+    pub fn hide_in_text(&mut self, text: &str) -> String {
         let text = NAMED_VALUES.iter().fold(text.to_owned(), |text, pattern| self.hide_matches(pattern, &text));
         replace_in_log(&text, |value| self.take(value))
     }
@@ -172,7 +227,7 @@ impl TrafficMask {
                 let named = members.get("name").or(members.get("key")).and_then(Value::as_str).map(str::to_owned);
                 for (name, member) in members {
                     let name = named.as_deref().filter(|_| name == "value").unwrap_or(name);
-                    let mut inner = Place { name, ..place };
+                    let mut inner = Place { name, is_in_list: false, ..place };
                     if member.is_object() || member.is_array() {
                         let plain = essence(name);
                         inner.is_in_credential |= is_credential_name(name) || is_listed(MEMBER_NAMES, &plain);
@@ -182,18 +237,27 @@ impl TrafficMask {
                 }
                 return;
             }
-            Value::Array(items) => return items.iter_mut().for_each(|item| self.hide_at(item, place)),
+            Value::Array(items) => {
+                // A header or a field may be a pair of its name and its value.
+                if let [Value::String(name), Value::String(text)] = &mut items[..]
+                    && !is_word(text)
+                    && is_credential_member(name, text)
+                {
+                    *text = self.take(text);
+                }
+                return items.iter_mut().for_each(|item| self.hide_at(item, Place { is_in_list: true, ..place }));
+            }
             Value::String(text) if !text.is_empty() => text.clone(),
             Value::Number(number) => number.to_string(),
             _ => return,
         };
-        let is_complaint = place.is_in_complaint && text.contains(' ');
-        let is_credential =
-            || place.is_in_credential || is_credential_member(place.name, &text) || is_card(place.name, &text);
+        let is_complaint = place.is_in_complaint && (text.contains(' ') || is_word(&text))
+            || place.is_in_list && text.contains(' ') && text.ends_with('.');
+        let is_credential = || place.is_in_credential || is_credential_member(place.name, &text);
         if !is_complaint && is_credential() {
             *value = self.take(&text).into();
         } else if value.is_string() {
-            *value = replace_in_log(&text, |value| self.take(value)).into();
+            *value = self.hide_in_body(&text).into();
         }
     }
 }

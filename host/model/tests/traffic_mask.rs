@@ -14,6 +14,11 @@ fn credentials_in_bodies_are_hidden_and_then_known() {
         r#"42["join",{"room":"tea","token":"§"}]"#,
         r#"{"cut short": true, "access_token": "§", "more"#,
         "pass=§&user=casey",
+        "user=casey&card%5Bcvv%5D=§&pin=§&password_confirmation=§",
+        r#"{"query":"mutation {\n login(\n  password: \"§\"\n) }","state":"{\"auth\":\"§\"}"}"#,
+        r#"[["Accept","text/html"],["x-api-key","§"]]"#,
+        "Signed in {user: casey, pin: §, more: {cookie: §}} with token: § and x-api-key: §",
+        "--b\r\nContent-Disposition: form-data; name=\"note\"\r\n\r\n\r\n--b\r\nContent-Disposition: form-data; name=\"pin\"\r\n\r\n§\r\n--b--",
         "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\n§\r\n--b\r\nContent-Disposition: form-data; name=\"user\"\r\n\r\ncasey\r\n",
         r#"<input type="hidden" name="_token" value="§"><meta content="§" name="csrf-token"><input name="q" value="tea">"#,
         "<login><user>casey</user><apiKey>§</apiKey></login>",
@@ -22,6 +27,30 @@ fn credentials_in_bodies_are_hidden_and_then_known() {
         let mut mask = TrafficMask::default();
         assert_eq!(mask.hide_in_body(&body.replace('§', SECRET)), body.replace('§', MASK));
         assert_eq!(mask.apply(&format!("Unknown: {SECRET}.")), format!("Unknown: {MASK}."), "{body}");
+    }
+}
+
+#[test]
+fn a_credential_is_known_however_it_is_repeated() {
+    let mut mask = TrafficMask::default();
+    mask.hide_in_body("password=horse+%22battery%22&api_key=abc%2Fdef%2F123");
+    mask.hide_in_header("Authorization", "Basic Y2FzZXk6b3Blbi1zZXNhbWU=", true);
+    for echo in [r#"horse "battery""#, r#"horse \"battery\""#, r"abc\/def\/123", "open-sesame"] {
+        assert_eq!(mask.apply(echo), MASK);
+    }
+    let key = "--b\r\nContent-Disposition: form-data; name=\"private_key\"\r\n\r\nFIRST\r\nSECOND\r\n--b--";
+    assert!(!mask.hide_in_body(key).contains("SECOND"));
+}
+
+#[test]
+fn what_explains_a_fault_stays() {
+    for body in [
+        r#"{"password":["This password is too short."],"required":["password","email"]}"#,
+        r#"{"errors":{"password":"required"},"code":"ERR_OAUTH2_REDIRECT_URI_MISMATCH","usage":{"tokens":1234}}"#,
+        "token=%5Bobject+Object%5D&auth=undefined",
+        "SyntaxError: Unexpected token: } in {token: null, key: Enter}",
+    ] {
+        assert_eq!(TrafficMask::default().hide_in_body(body), body);
     }
 }
 

@@ -296,7 +296,8 @@ impl Turn<'_> {
             self.suspect(format!("The page failed to load ({why})."));
         }
         if is_visit && let Some(status @ 400..) = status {
-            self.suspect(format!("The server answered with HTTP {status}."));
+            let who = if self.monitor().read(|now| now.logs.is_page_mocked()) { "Your mock" } else { "The server" };
+            self.suspect(format!("{who} answered with HTTP {status}."));
         }
         if loading {
             self.say("The page is still loading; browser_wait can wait for more.");

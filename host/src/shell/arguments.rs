@@ -40,9 +40,12 @@ fn option(name: &'static str, schema: &Value) -> Arg {
         option = option.alias(name.replace('_', "-"));
     }
     match schema["type"].as_str() {
-        Some("boolean") => {
-            option.num_args(0..=1).default_missing_value("true").value_parser(["true", "false"]).value_name("BOOL")
-        }
+        Some("boolean") => option
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true")
+            .value_parser(["true", "false"])
+            .value_name("BOOL"),
         Some("array") => option.action(ArgAction::Append).allow_hyphen_values(true),
         _ => option.allow_hyphen_values(true),
     }
@@ -93,9 +96,22 @@ fn values_in(tool: &Declaration, matches: &ArgMatches) -> Map<String, Value> {
     values
 }
 
+/// A switch takes the next word only if that is `true` or `false`.
+fn with_switches_joined(words: Vec<String>) -> Vec<String> {
+    let mut joined: Vec<String> = Vec::new();
+    for word in words {
+        let option = joined.last_mut().filter(|last| last.len() > 2 && last.starts_with("--") && !last.contains('='));
+        match option {
+            Some(option) if word == "true" || word == "false" => option.extend(["=", &word]),
+            _ => joined.push(word),
+        }
+    }
+    joined
+}
+
 /// Ends the process on a mistake, and after `--help`.
 pub fn parse(words: Vec<String>) -> ShellCall {
-    let matches = command().get_matches_from(words);
+    let matches = command().get_matches_from(with_switches_joined(words));
     let (name, matches) = matches.subcommand().expect("a tool is required");
     let tool = Declaration::all().iter().find(|tool| short_name(tool) == name).expect("each command is a tool");
     let session = matches.get_one::<String>("session").cloned().unwrap_or_default();
@@ -105,4 +121,8 @@ pub fn parse(words: Vec<String>) -> ShellCall {
 #[test]
 fn the_tools_make_a_valid_command_line() {
     command().debug_assert();
+    for (line, submit) in [("type --submit e1 --text x", "true"), ("type --submit false e1 --text x", "false")] {
+        let args = parse(line.split(' ').map(Into::into).collect()).args;
+        assert_eq!((&args["target"], &args["submit"]), (&"e1".into(), &submit.into()));
+    }
 }

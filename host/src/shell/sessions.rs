@@ -63,9 +63,12 @@ impl Sessions {
         }
         if !all.contains_key(name) {
             if all.len() >= MAX_SESSIONS {
+                all.retain(|_, other| other.is_in_use() || !other.server.session.connections().is_empty());
+            }
+            if all.len() >= MAX_SESSIONS {
                 return Err(Code::TooLarge
                     .because(format!("There may be {MAX_SESSIONS} sessions."))
-                    .hint("Use one that you have."));
+                    .hint("Use one that you have, or end one with disconnect."));
             }
             let session = self.parent.sibling(Settings::load(self.parent.home())?);
             session

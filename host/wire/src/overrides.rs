@@ -69,10 +69,26 @@ impl Overrides {
 }
 
 impl Mock {
+    /// A parameter's value or a web token stays in the address only if the pattern has all of it. So no series of mocks can
+    /// spell out a credential that the logs hide.
+    fn without_unnamed_values(&self, url: &str) -> String {
+        let mut kept = String::new();
+        for part in url.split_inclusive(['&', '?']) {
+            let text = part.trim_end_matches(['&', '?']);
+            let start = [text.find('=').map(|at| at + 1), text.find("eyJ")].into_iter().flatten().min();
+            match start.filter(|&start| !self.url.contains(&text[start..])) {
+                Some(start) => kept.extend([&text[..start], "\0", &part[text.len()..]]),
+                None => kept += part,
+            }
+        }
+        kept
+    }
+
     /// A pattern need not name the start of an address, nor its query.
     pub fn matches(&self, method: &str, url: &str) -> bool {
         let is_anchored = !self.url.contains('*') || self.url.starts_with("http");
         let pattern = if is_anchored { self.url.clone() } else { format!("*{}", self.url) };
+        let url = &self.without_unnamed_values(url);
         let without_query = url.split('?').next().unwrap_or(url);
         self.method.as_ref().is_none_or(|own| own == method)
             && (url_matches(&pattern, url) || url_matches(&pattern, without_query))

@@ -66,14 +66,16 @@ fn development_origins_are_this_machine_test_names_and_those_listed() {
 }
 
 #[test]
-fn a_mock_needs_to_name_neither_the_start_of_an_address_nor_its_query() {
+fn a_mock_needs_to_name_neither_the_start_of_an_address_nor_its_query_and_matches_no_part_of_a_value() {
     let answer = pillion_wire::MockAnswer::NetworkError;
     let matches = |url: &str| {
         let mock = pillion_wire::Mock { url: url.into(), method: None, delay_ms: 0, answer: answer.clone() };
-        mock.matches("GET", "http://localhost:3000/api/orders?page=2")
+        mock.matches("GET", "http://localhost:3000/api/orders?key=secret&page=2")
     };
     assert!(
-        ["*", "/api/orders", "/api/*", "**/api/orders", "http://localhost:3000/*", "*page=2"].into_iter().all(matches)
+        ["*", "/api/orders", "/api/*", "**/api/orders", "http://localhost:3000/*", "*page=2", "key=secret"]
+            .into_iter()
+            .all(matches)
     );
-    assert!(!["*/api", "http://localhost/*", "/api/*/7"].into_iter().any(matches));
+    assert!(!["*/api", "http://localhost/*", "/api/*/7", "key=s", "key=se*", "*cret", "ecre"].into_iter().any(matches));
 }

@@ -56,8 +56,8 @@ impl Broker {
     pub(crate) fn intercept(&mut self, id: TabId, session: Option<&str>, on: bool) {
         let Some(rules) = self.rules(id).cloned() else { return };
         let Some(overrides) = self.tabs.get(&id).map(|tab| &tab.overrides) else { return };
-        let has_mocks = !overrides.mocks.is_empty();
-        if !rules.blocked.is_empty() || rules.read_only || overrides.emulation.is_offline {
+        let (has_mocks, is_offline) = (!overrides.mocks.is_empty(), overrides.emulation.is_offline);
+        if !rules.blocked.is_empty() || rules.read_only || is_offline {
             self.send_network_conditions(id, session, on);
         }
         let watches_writes = self.watches_writes(id) || on && self.holds_writes(id);
@@ -88,12 +88,12 @@ impl Broker {
             params.handle_auth_requests = own.handle_auth_requests;
         }
         self.send(id, session, Command::FetchEnable, json!(params));
-        // A service worker would answer for its site with no request that we could see.
+        // A service worker would answer for its site with no request that we could see or stop.
         self.send(
             id,
             session,
             Command::NetworkSetBypassServiceWorker,
-            json!({ "bypass": !rules.are_open() || has_mocks }),
+            json!({ "bypass": !rules.are_open() || has_mocks || is_offline }),
         );
     }
 

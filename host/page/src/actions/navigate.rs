@@ -184,6 +184,9 @@ pub fn failed(why: &str) -> Error {
         "INVALID_AUTH_CREDENTIALS" => error
             .and("The site wants a name and password.")
             .user_can("give them in this tab, or in the console's address box as name:password@host."),
+        "INTERNET_DISCONNECTED" => {
+            error.and("The browser is offline.").hint("If you have emulated that, end it. Otherwise tell the user.")
+        }
         "UNSAFE_PORT" => error.and("The browser refuses that port.").hint("Serve the page on another."),
         "HTTP_RESPONSE_CODE_FAILURE" => {
             error.and("The server answered with an error and no page.").hint("Check the URL.")

@@ -54,7 +54,7 @@ fn emulation_in_words(
         reduces_motion.map(|reduces| if reduces { "reduced motion" } else { "full motion" }.into()),
         locale.clone(),
         timezone.clone(),
-        is_offline.then(|| "offline".into()),
+        is_offline.then(|| "offline (with no service worker)".into()),
     ];
     parts.into_iter().flatten().collect::<Vec<String>>().join(", ")
 }

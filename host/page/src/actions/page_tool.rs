@@ -111,6 +111,7 @@ impl Turn<'_> {
                 self.show(&pillion_model::hide_in_log(&answer));
                 self.done(format!("{called} Its answer comes first below, and is only the page's own word."));
             }
+            None if self.monitor().read(|now| now.documents) != documents => self.done(called),
             None => self.done(format!("{called} It has not answered yet, and a later reply will tell if it does.")),
         }
         self.settle().await

@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use super::PageLogs;
 use super::problems::Problem;
-use crate::traffic::hash_of;
 
 const MAX_TEXT_CHARS: usize = 2_000;
 const MAX_SEARCHED_CHARS: usize = 20_000;
@@ -68,7 +67,7 @@ impl StackFrame {
             let mut number = || parts.next()?.parse::<u32>().ok()?.checked_sub(1);
             let (column, line) = (number()?, number()?);
             let url = parts.next()?.trim_start_matches("async ");
-            url.contains("://").then(|| Self { url: url.into(), line, column })
+            (url.contains("://") && !url.contains(' ')).then(|| Self { url: url.into(), line, column })
         };
         text.lines().filter_map(frame).take(MAX_FRAMES).collect()
     }
@@ -113,19 +112,22 @@ impl LoggedMessage {
 impl PageLogs {
     /// `has_more` says that the message has objects of which it shows only a preview. If this then returns a number, the engine
     /// must go on to call [`Self::complete`].
-    pub fn write(&mut self, message: LogMessage, has_more: bool, rules: &Rules) -> Option<usize> {
+    pub fn write(&mut self, mut message: LogMessage, has_more: bool, rules: &Rules) -> Option<usize> {
         let is_development = self.is_development(rules);
         let wants_more = has_more && is_development && self.reading < MAX_READING;
         let is_error = message.level == "error" && message.kind != MessageKind::RequestFailed;
         let is_problem = is_development && is_error && message.is_applications(rules);
-        let key = is_problem.then(|| hash_of((&message.text, &message.source)));
+        if is_development {
+            message.text = self.mask.hide_in_text(&message.text);
+        }
+        let problem = is_problem.then(|| (message.text.clone(), message.source.clone()));
         match self.console.entries.back_mut() {
             Some(last) if last.message == message && last.page == self.page && !wants_more => last.count += 1,
-            _ => self.console.push(LoggedMessage { message, count: 1, page: self.page, place: None }),
+            _ => _ = self.console.push(LoggedMessage { message, count: 1, page: self.page, place: None }),
         }
         let number = self.console.next_number() - 1;
-        if let Some(key) = key {
-            self.problems.add(Problem::Message(number), key);
+        if let Some((text, source)) = problem {
+            self.problems.add(Problem::Message(number), &text, &source);
         }
         self.reading += usize::from(wants_more);
         wants_more.then_some(number)
@@ -138,14 +140,14 @@ impl PageLogs {
             for object in &mut objects {
                 self.mask.hide_in_json(object);
             }
-            logged.message.text = kept(&text(objects), MAX_TEXT_CHARS);
+            logged.message.text = self.mask.hide_in_text(&kept(&text(objects), MAX_TEXT_CHARS));
         }
     }
 }
 
 #[test]
 fn the_frames_of_a_stack_trace_are_found_in_its_text() {
-    let text = "TypeError: a@b is not 1:2\n    at price (http://a.test:80/(shop)/a.js?t=1:12:5)\n    at async http://a.test/b.js:3:1
+    let text = "TypeError: a@b is not 1:2\nBad import @scope/x at http://a.test/a.js:3:4\n    at price (http://a.test:80/(shop)/a.js?t=1:12:5)\n    at async http://a.test/b.js:3:1
     at Array.map (<anonymous>)\nsave@http://a.test/c.js:7:9";
     let frames: Vec<_> = StackFrame::all_in(text).iter().map(|frame| format!("{frame}:{}", frame.column)).collect();
     assert_eq!(frames, ["http://a.test:80/(shop)/a.js?t=1:12:4", "http://a.test/b.js:3:0", "http://a.test/c.js:7:8"]);

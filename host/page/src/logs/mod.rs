@@ -46,12 +46,12 @@ impl<T> Ring<T> {
         self.dropped + self.entries.len() + 1
     }
 
-    fn push(&mut self, entry: T) {
-        if self.entries.len() == MAX_ENTRIES {
-            self.entries.pop_front();
-            self.dropped += 1;
-        }
+    /// Returns the entry that has to make room.
+    fn push(&mut self, entry: T) -> Option<T> {
+        let oldest = if self.entries.len() == MAX_ENTRIES { self.entries.pop_front() } else { None };
+        self.dropped += usize::from(oldest.is_some());
         self.entries.push_back(entry);
+        oldest
     }
 
     fn get(&self, number: usize) -> Option<&T> {
@@ -84,6 +84,11 @@ impl PageLogs {
     /// Whether the present page is on a development origin.
     pub fn is_development(&self, rules: &Rules) -> bool {
         rules.is_development(&self.page_url)
+    }
+
+    pub(crate) fn is_page_mocked(&self) -> bool {
+        let mut of_page = self.network.entries.iter().filter(|it| it.page == self.page && it.kind == "document");
+        of_page.any(|request| request.is_mocked && request.url == self.page_url)
     }
 
     /// The tab has a new top document. The browser reports nothing more of the last one's requests.

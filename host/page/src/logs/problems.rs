@@ -9,6 +9,7 @@ use super::PageLogs;
 use super::console::{MessageKind, StackFrame};
 use super::requests::LoggedRequest;
 use crate::Turn;
+use crate::traffic::hash_of;
 
 const MAX_TOLD: usize = 6;
 const MAX_UNTOLD: usize = 100;
@@ -25,16 +26,26 @@ pub(super) enum Problem {
     Request(usize),
 }
 
+/// When a problem has come. A reply names the first kind first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Occasion {
+    Action,
+    /// In the action, but also without one.
+    ActionAndBefore,
+    BetweenCalls,
+}
+
 #[derive(Debug)]
 struct Untold {
     problem: Problem,
     /// The same for a problem and its repetition.
     key: u64,
-    is_of_action: bool,
+    occasion: Occasion,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Problems {
+    /// In the order of their occasions.
     untold: Vec<Untold>,
     is_acting: bool,
     /// How often each has come outside any action, in the present document.
@@ -42,18 +53,25 @@ pub(super) struct Problems {
 }
 
 impl Problems {
-    pub fn add(&mut self, problem: Problem, key: u64) {
-        if self.background.get(&key).is_some_and(|&count| count >= ROUTINE) {
-            return;
-        }
+    /// `text` and `place` say what it is. Problems that differ only in their numbers are counted as one.
+    pub fn add(&mut self, problem: Problem, text: &str, place: &str) {
+        let (key, family) = (hash_of((text, place)), hash_of((text.replace(char::is_numeric, ""), place)));
+        let is_routine = self.background.get(&family).is_some_and(|&count| count >= ROUTINE);
+        let occasion = match (self.is_acting, is_routine) {
+            (true, false) => Occasion::Action,
+            (true, true) => Occasion::ActionAndBefore,
+            (false, false) => Occasion::BetweenCalls,
+            (false, true) => return,
+        };
         if !self.is_acting && self.background.len() < MAX_BACKGROUND {
-            *self.background.entry(key).or_default() += 1;
+            *self.background.entry(family).or_default() += 1;
         }
-        if let Some(same) = self.untold.iter_mut().find(|untold| untold.key == key) {
-            (same.problem, same.is_of_action) = (problem, same.is_of_action || self.is_acting);
-        } else if self.untold.len() < MAX_UNTOLD {
-            self.untold.push(Untold { problem, key, is_of_action: self.is_acting });
-        }
+        let key = if is_routine { family } else { key };
+        let earlier = self.untold.iter().position(|untold| untold.key == key).map(|at| self.untold.remove(at));
+        let occasion = earlier.map_or(occasion, |earlier| earlier.occasion.min(occasion));
+        let at = self.untold.partition_point(|untold| untold.occasion <= occasion);
+        self.untold.insert(at, Untold { problem, key, occasion });
+        self.untold.truncate(MAX_UNTOLD);
     }
 
     pub fn forget_background(&mut self) {
@@ -131,14 +149,17 @@ impl Turn<'_> {
         self.await_details().await;
         let mut untold = Vec::new();
         self.monitor().update(|now| untold = std::mem::take(&mut now.logs.problems.untold));
-        untold.sort_by_key(|it| !it.is_of_action);
         let more = untold.drain(MAX_TOLD.min(untold.len())..).count();
-        for Untold { problem, is_of_action, .. } in untold {
+        for Untold { problem, occasion, .. } in untold {
             let line = match problem {
                 Problem::Message(number) => self.line_for_message(number).await,
                 Problem::Request(number) => self.line_for_request(number),
             };
-            let when = if is_of_action { "" } else { "Since the last reply: " };
+            let when = match occasion {
+                Occasion::Action => "",
+                Occasion::ActionAndBefore => "Again: ",
+                Occasion::BetweenCalls => "Since the last reply: ",
+            };
             self.page.receipts.extend(line.map(|line| format!("{when}{line}")));
         }
         if more > 0 {

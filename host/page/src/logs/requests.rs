@@ -9,7 +9,6 @@ use tokio::time::Instant;
 
 use super::PageLogs;
 use super::problems::Problem;
-use crate::traffic;
 
 const MAX_URL_CHARS: usize = 2_000;
 const MAX_LISTED_URL_CHARS: usize = 500;
@@ -195,6 +194,14 @@ impl LoggedRequest {
             .chain(self.messages.iter_mut().map(|it| &mut it.body))
     }
 
+    fn mask_bodies(&mut self, mask: &mut TrafficMask) {
+        for body in self.bodies() {
+            if let Body::Text(text) = body {
+                *body = Body::Masked(mask.hide_in_body(text));
+            }
+        }
+    }
+
     /// `body`, if this request may have one shown.
     fn permitted(&self, body: Body) -> Body {
         if self.is_development || body == Body::Empty { body } else { Body::Withheld }
@@ -235,9 +242,12 @@ impl PageLogs {
             dropped_messages: 0,
         };
         logged.request.add_headers(headers, &mut self.mask, is_development);
-        logged.request.body = logged.permitted(body);
+        let is_of_other_page = body != Body::Empty && !self.is_development(rules);
+        logged.request.body = if is_of_other_page { Body::Withheld } else { logged.permitted(body) };
         let (id, size) = (logged.key.id.clone(), logged.request.body.size());
-        self.network.push(logged);
+        if let Some(mut dropped) = self.network.push(logged) {
+            dropped.mask_bodies(&mut self.mask);
+        }
         self.count_bytes(size);
         for early in self.early_headers.extract_if(.., |early| early.id == id).collect::<Vec<_>>() {
             self.add_headers(&id, &early.headers, early.is_of_answer);
@@ -342,8 +352,8 @@ impl PageLogs {
 
     fn note_failure(&mut self, id: &str) {
         if let Some((request, _)) = self.request_with(id).filter(|(request, _)| request.matters) {
-            let (number, key) = (request.number, traffic::key(&request.method, &request.url, ""));
-            self.problems.add(Problem::Request(number), key);
+            let (number, line) = (request.number, format!("{} {}", request.method, request.url));
+            self.problems.add(Problem::Request(number), &line, "");
         }
     }
 
@@ -372,6 +382,8 @@ impl PageLogs {
         if self.body_bytes <= MAX_KEPT_BYTES {
             return;
         }
+        // What a dropped body has held may still be repeated in another.
+        self.mask_new_bodies();
         self.body_bytes = 0;
         for request in self.network.entries.iter_mut().rev() {
             for body in request.bodies().collect::<Vec<_>>().into_iter().rev().filter(|body| body.size() > 0) {
@@ -385,10 +397,8 @@ impl PageLogs {
 
     /// Most bodies are never looked at, so none is masked before some text of the traffic is to be shown.
     pub(super) fn mask_new_bodies(&mut self) {
-        for body in self.network.entries.iter_mut().flat_map(LoggedRequest::bodies) {
-            if let Body::Text(text) = body {
-                *body = Body::Masked(self.mask.hide_in_body(text));
-            }
+        for request in &mut self.network.entries {
+            request.mask_bodies(&mut self.mask);
         }
     }
 }

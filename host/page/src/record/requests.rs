@@ -93,7 +93,9 @@ impl Record {
     /// A mock has taken the request. This comes before its answer or its failure is reported.
     pub fn mocked(&mut self, id: &str) {
         if let Some(entry) = self.open_entry(id) {
-            entry.deliver(Delivery::Mocked);
+            // After a redirect the site has had the request, and what it would have said in the end is not known.
+            let lost = entry.partial.take().map(|_| Delivery::Lost("your mock took it after a redirect".into()));
+            entry.deliver(lost.unwrap_or(Delivery::Mocked));
         }
     }
 
@@ -141,9 +143,9 @@ impl Record {
         }
     }
 
-    /// Whether the body of an answer has stopped coming.
+    /// Whether the body of an answer has stopped coming, or is not awaited.
     pub fn has_ended(&self, id: &str) -> bool {
-        self.entries.iter().rfind(|entry| entry.id == id).is_none_or(|entry| entry.has_ended)
+        self.entries.iter().rfind(|entry| entry.id == id).is_none_or(|entry| entry.has_ended || !entry.is_open())
     }
 
     /// `body` is `None` if it could not be had.
