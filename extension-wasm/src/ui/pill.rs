@@ -56,7 +56,6 @@ impl Pill {
         let (title, detail) = (add(&text, "div", "title", ""), add(&text, "div", "detail", ""));
         set(&title, "role", "status");
         let pointer = add_icon(&row, "point", "Point at something for the agent");
-        set(&pointer, "tabindex", "-1");
         set(&pointer, "value", &json::text(&PointButton::Point));
         let controls = [add(&row, "button", "primary", ""), add(&row, "button", "", "")];
         let mover = add_icon(&row, "move", "Move out of the way");
@@ -89,7 +88,8 @@ impl Pill {
         }
         let buttons = self.root.get_elements_by_tag_name("button");
         for button in (0..buttons.length()).filter_map(|at| buttons.item(at)) {
-            set(&button, "tabindex", if view.tone == Tone::Working { "-1" } else { "0" });
+            // Pointing needs a mouse, and the first Tab should reach Hand back.
+            set(&button, "tabindex", if view.tone == Tone::Working || button == self.pointer { "-1" } else { "0" });
         }
         body().set_hidden(false);
         let tone = view.tone;

@@ -60,6 +60,11 @@ impl Firefox {
             let call = json!({ "type": kind, "args": args, "stackTrace": stack, "executionContextId": realm });
             return self.emit_for(&state, frame, Event::RuntimeConsoleApiCalled, call);
         }
+        // Firefox reports this complaint of its own as it does an exception.
+        if let Some(text) = entry.text.as_ref().filter(|text| text.starts_with("Cross-Origin Request Blocked")) {
+            let entry = json!({ "entry": { "level": "error", "source": "security", "text": text } });
+            return self.emit_for(&state, frame, Event::LogEntryAdded, entry);
+        }
         let mut details = stack["callFrames"].get(0).cloned().unwrap_or(json!({}));
         (details["text"], details["executionContextId"]) =
             (format!("Uncaught {}", entry.text.unwrap_or_default()).into(), realm.into());

@@ -23,8 +23,6 @@ export function makePill() {
   move.value = JSON.stringify("move");
   const point = make("button", "point");
   point.title = point.ariaLabel = "Point at something for the agent";
-  // Pointing needs a mouse, and the first Tab should reach Hand back.
-  point.tabIndex = -1;
   point.value = JSON.stringify("point");
   const answers = [make("button", "yes"), make("button", ""), make("button", "offer"), make("button", "offer")];
   const [heading, lines, choices] = [make("div", "heading"), make("div", "lines"), make("div", "choices")];
@@ -65,7 +63,8 @@ export function makePill() {
         offer: index > 1 ? index - 2 : null,
       });
     });
-    for (const button of buttons) button.tabIndex = view.tone === "working" ? -1 : 0;
+    // Pointing needs a mouse, and the first Tab should reach Hand back.
+    for (const button of buttons) button.tabIndex = view.tone === "working" || button === point ? -1 : 0;
   }
 
   return { element, buttons, render };
