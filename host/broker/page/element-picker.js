@@ -8,7 +8,7 @@ import { swallow } from "./dom.js";
  * @param {Element} element
  * @param {string} line
  */
-function frameElement(element, line) {
+function outlineElement(element, line) {
   const look = { outline: `3px ${line} #6d4aff`, outlineOffset: "-2px", cursor: "crosshair" };
   return element.animate([look, look], { fill: "forwards" });
 }
@@ -40,7 +40,7 @@ export function startElementPicker(report, listen) {
   listen("pointerover", (event) => {
     const target = targetOf(event);
     frames.hovered?.cancel();
-    frames.hovered = target && target !== picked ? frameElement(target, "dashed") : undefined;
+    frames.hovered = target && target !== picked ? outlineElement(target, "dashed") : undefined;
   });
   listen("pointerdown", (event) => targetOf(event) && event.stopImmediatePropagation());
   listen("pointerup", (event) => {
@@ -48,7 +48,7 @@ export function startElementPicker(report, listen) {
     if (!target) return;
     event.stopImmediatePropagation();
     forgetPick();
-    [picked, frames.picked] = [target, frameElement(target, "solid")];
+    [picked, frames.picked] = [target, outlineElement(target, "solid")];
     report("picked");
   });
   for (const type of /** @type {const} */ (["mousedown", "mouseup", "click", "auxclick", "dblclick", "contextmenu"]))

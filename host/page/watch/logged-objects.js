@@ -20,8 +20,11 @@ export function contentsOf(objects) {
     if (path.includes(value)) return "(circular)";
     if (path.length >= MAX_DEPTH || room < 0) return "…";
     const isList = Array.isArray(value) || ArrayBuffer.isView(value) || value instanceof Set;
+    const collection = /** @type {{ entries?: () => Iterable<[unknown, unknown]> }} */ (value);
+    const entries = isList || value instanceof Map ? (collection.entries?.() ?? []) : ownMembers(value);
+    /** @type {[string, unknown][]} */
     const members = [];
-    for (const [key, member] of isList || value instanceof Map ? value.entries() : ownMembers(value)) {
+    for (const [key, member] of entries) {
       const isCut = members.length === MAX_MEMBERS || room < 0;
       members.push(isCut ? ["…", "…"] : [String(key), copy(member, [...path, value])]);
       if (isCut) break;
