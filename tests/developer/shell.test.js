@@ -120,7 +120,7 @@ test("the skill and the help have every tool and argument that the server has", 
   assert.deepEqual(shellProcesses(world), []);
 });
 
-test("install puts the skill in place and uninstall takes it away, but one of the user's own stays", (t) => {
+test("install puts the skill in place, an upgrade renews it and uninstall takes it away, but the user's own stays", async (t) => {
   const world = World.of(t);
   const [ours, theirs] = [
     path.join(world.dir, ".claude/skills/pillion/SKILL.md"),
@@ -130,7 +130,14 @@ test("install puts the skill in place and uninstall takes it away, but one of th
     world.pillion(["install", "--browser", "chromium", "--client", "claude-code,codex", ...more]);
   assert.deepEqual([install("--no-skill").status, fs.existsSync(ours)], [0, false]);
   assert.deepEqual(JSON.parse(install("--json").stdout).skill_files, [ours]);
-  assert.equal(fs.readFileSync(ours, "utf8"), world.pillion(["skill"]).stdout);
+  const skill = world.pillion(["skill"]).stdout;
+  assert.equal(fs.readFileSync(ours, "utf8"), skill);
+
+  const record = path.join(world.env.PILLION_HOME, "install.json");
+  fs.writeFileSync(record, JSON.stringify({ ...JSON.parse(fs.readFileSync(record)), build: undefined }));
+  fs.appendFileSync(ours, "- `old_tool`");
+  await (await Agent.start(world)).close();
+  assert.equal(fs.readFileSync(ours, "utf8"), skill);
   world.pillion(["uninstall"]);
   assert.deepEqual([fs.existsSync(path.join(world.dir, ".claude")), fs.readFileSync(theirs, "utf8")], [false, "Mine"]);
 });
