@@ -250,7 +250,7 @@ test("keys that were meant for a field reach no pop-up, dialog or next page that
     await clickOn(start, "input");
     await page.keyboard.type("ab");
     await until(() => start.ask("document.querySelector('input').value === 'ab'"), "the first keys");
-    await start.ask(`void setTimeout(() => ${change})`);
+    await start.tell(`void setTimeout(() => ${change})`);
     await until(hasCome, change);
     await page.keyboard.type("c d\n");
     await page.getByText("your keys are not sent").waitFor();
@@ -269,7 +269,7 @@ test("keys that were meant for a field reach no pop-up, dialog or next page that
   await clickOn(popup, "input");
   await page.keyboard.type("x");
   assert.deepEqual(await until(async () => (await popup.saw()).length && popup.saw()), ["x"]);
-  await popup.ask("void setTimeout(close)");
+  await popup.tell("close()");
   await until(shows(start), "the first tab");
 
   await typeAcross(`location.assign("${next.url}")`, shows(next));
@@ -277,6 +277,26 @@ test("keys that were meant for a field reach no pop-up, dialog or next page that
   await clickOn(next, "input");
   await page.keyboard.type("y");
   assert.deepEqual(await until(async () => (await next.saw()).length && next.saw()), ["y"]);
+  await press("Close");
+});
+
+test("the answer to a dialog is sent, though a frame that still has the dialog comes after it", async (t) => {
+  const start = site.page(`<button onclick="saw.push(confirm('Delete all?'))">Delete</button>`);
+  await drive(t, "Answerer", start);
+  await clickOn(start, "button");
+  await page.getByText("Delete all?").waitFor();
+  let release;
+  const keepBack = async (route) => {
+    const response = await route.fetch();
+    await new Promise((resolve) => (release = resolve));
+    await route.fulfill({ response });
+  };
+  await page.route(/input$/, keepBack, { times: 1 });
+  await press("Refresh");
+  await until(() => release, "a frame");
+  await page.locator("#dismiss").click();
+  release();
+  assert.deepEqual(await start.saw(), [false]);
   await press("Close");
 });
 

@@ -102,18 +102,29 @@ export class Site {
         `<!doctype html><title>${title}</title>${WITNESS}${typeof html === "function" ? html(request) : html}`,
       );
     }, where);
-    const ask = async (code) => {
+    /** Runs code that may freeze or end the page before an answer has left it. */
+    const tell = async (code) => {
       const socket = await until(
         () => this.#sockets.get(route.path)?.readyState === 1 && this.#sockets.get(route.path),
         `${route.url} to load`,
       );
       const id = `q${++this.#count}`;
       socket.send(JSON.stringify({ id, code }));
-      const [{ value, error }] = await once(this.#answers, id, { signal: AbortSignal.timeout(20_000) });
+      return id;
+    };
+    const ask = async (code) => {
+      const answer = once(this.#answers, await tell(code), { signal: AbortSignal.timeout(20_000) });
+      const [{ value, error }] = await answer.catch(() => [{ error: "the page did not answer" }]);
       if (error) throw new Error(`${code}: ${error}`);
       return value;
     };
-    return { ...route, ask, saw: () => ask("saw"), isOpen: () => this.#sockets.get(route.path)?.readyState === 1 };
+    return {
+      ...route,
+      ask,
+      tell,
+      saw: () => ask("saw"),
+      isOpen: () => this.#sockets.get(route.path)?.readyState === 1,
+    };
   }
 
   /** Serves a path that answers only once the test calls `release`. */

@@ -84,7 +84,7 @@ export function startTakeover(report, listen, { agentTwist, heedsInput, signalNa
   let isLastInputAgents = true;
   /** Whether a key of the person's is about to put its character in. */
   let isPersonsCharacter = false;
-  /** Whether the agent's button is down, or was when the person took over. */
+  /** Whether the agent's button is down, or has been since the person took over. */
   let isAgentsPressOpen = false;
   /** What the person has last pressed. @type {EventTarget | undefined} */
   let personsTarget;
@@ -115,7 +115,9 @@ export function startTakeover(report, listen, { agentTwist, heedsInput, signalNa
       if (!event.isTrusted) return;
       isLastInputAgents = event.twist === agentTwist;
       if (type === "pointerdown" && !isLastInputAgents) personsTarget = event.composedPath()[0];
-      if (/down|up/.test(type) && isLastInputAgents && !isTaken()) isAgentsPressOpen = type === "pointerdown";
+      // The browser counts a press even if the page never hears of it.
+      if (type === "pointerdown" && isLastInputAgents) isAgentsPressOpen = true;
+      if (type === "pointerup" && isLastInputAgents && !isTaken()) isAgentsPressOpen = false;
       // To cancel it would also take the mouse events of the person's own press away.
       if (isLastInputAgents && isTaken()) event.stopImmediatePropagation();
     });

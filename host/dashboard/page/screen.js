@@ -88,7 +88,10 @@ class Drive {
       dialog?.kind === "beforeunload"
         ? "Leave this page? It may hold unsaved changes."
         : `The page says: ${dialog?.message}`;
-    const isNew = dialog && (form.hidden || byId("dialog-message").textContent !== message);
+    const isSame = byId("dialog-message").textContent === message;
+    // This frame was taken before the person's answer, which is about to be sent.
+    if (dialog && isSame && this.queue[0]?.type === "dialog") return;
+    const isNew = dialog && (form.hidden || !isSame);
     if (!dialog && form.contains(document.activeElement)) keys.focus({ preventScroll: true });
     form.hidden = !dialog;
     if (!isNew) return;
