@@ -95,7 +95,10 @@ onEveryRoute("what broke", (scenario) => {
 
   scenario("what an action breaks is named, whatever has failed before it", async ({ agent, site, open }) => {
     const api = answering(site, 500, '{"error":"db down"}');
-    const page = await open(button(`await (await fetch("${api.path}")).json(); null.boom`));
+    // A reply does not wait for a request that looks like a poll, so this one ends within the click.
+    const page = await open(
+      button(`const call = new XMLHttpRequest(); call.open("GET", "${api.path}", false); call.send(); null.boom`),
+    );
     for (const _ of [1, 2, 3]) await page.ask(`fetch("${api.path}").then((answer) => answer.text())`);
     await page.ask(`for (let n = 0; n < 150; n++) console.error("Fault " + "x".repeat(n))`);
     const reply = await agent.do("click", GO);
