@@ -1,6 +1,7 @@
 // Loads the worker's WASM. Listeners must be added in this first synchronous run, or the event that woke the worker is
 // lost, so each one holds its events until Rust is ready.
 import { BUILD } from "./build.js";
+import "./demo.js";
 import init, { on_browser_event, start_worker } from "./pillion.js";
 
 /** The browser keeps these scripts from when it loaded the extension, but reads the WASM from disk at each start. */

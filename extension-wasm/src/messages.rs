@@ -36,7 +36,7 @@ pub enum RecordingView {
     Ended(Vec<String>),
 }
 
-/// To the popup.
+/// To the popup, and to the welcome page, which reads `trouble`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Overview {
     /// Why no agent can reach this browser, and what to do about it.

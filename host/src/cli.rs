@@ -45,7 +45,7 @@ enum CliCommand {
     /// Print the guide to `pillion do`, as an Agent Skill
     #[command(after_help = examples!("pillion skill > .claude/skills/pillion/SKILL.md"))]
     Skill,
-    /// Unpack the extension and register pillion with your browsers
+    /// Register pillion with your browsers and MCP clients, and say how to load the extension
     #[command(after_help = examples!("pillion install", "pillion install --browser brave --client cursor,codex"))]
     Install(install::InstallOptions),
     /// Undo `install`
@@ -173,7 +173,7 @@ impl Cli {
                 pillion_config::print_all(shell::skill::text());
                 Ok(())
             }
-            CliCommand::Install(options) => install::install(&Home::find()?, options),
+            CliCommand::Install(options) => install::install(&Home::find()?, options).await,
             CliCommand::Uninstall(removal) => install::uninstall(&Home::find()?, removal).await,
             CliCommand::Doctor { json } => doctor::run(&upgraded_home()?, json).await,
             CliCommand::Secret { change } => secrets::command(&Home::find()?, change).await,
@@ -191,7 +191,7 @@ impl Cli {
             CliCommand::Dashboard { port } => pillion_dashboard::run(Home::find()?, port).await,
             CliCommand::Show { url } => pillion_proxy::show(upgraded_home()?, &url).await,
             CliCommand::Hook { hook } => {
-                hook::run(hook);
+                hook::run(hook).await;
                 Ok(())
             }
             CliCommand::Completions { shell } => {

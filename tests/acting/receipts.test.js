@@ -365,7 +365,7 @@ onEveryRoute(
       assert.equal(blocked.requests().length, 0);
     });
   },
-  { only: "slot", browserArgs: (world) => [`--load-extension=${writeBlocker(world)}`] },
+  { only: ["extension", "slot"], extensions: (world) => [writeBlocker(world)] },
 );
 
 function writeBlocker(world) {

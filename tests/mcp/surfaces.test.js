@@ -120,3 +120,19 @@ test("a long call sends progress, which says nothing of the page", async (t) => 
   assert.ok(notes[1].progress > notes[0].progress);
   assert.equal(notes[0].message, "Working in the page");
 });
+
+test("a reply's length is counted in bytes, and fits the client unless the user has set it", async (t) => {
+  const world = World.of(t);
+  const page = (await Site.start(world)).page(`<p>${"自転車で川沿いを走る。".repeat(10)}`.repeat(300));
+  for (const [name, env, most] of [
+    ["Test agent", {}, 30_000],
+    ["Visual Studio Code - Insiders", {}, 8000],
+    ["Codex", { PILLION_MAX_REPLY_CHARS: "40000" }, 40_000],
+  ]) {
+    const agent = await Agent.start(world, { name, env });
+    await agent.open(page);
+    const bytes = Buffer.byteLength(await agent.do("read_page", { filter: "text" }));
+    assert.ok(most - 1500 < bytes && bytes <= most, `${name} got ${bytes} bytes`);
+    await agent.close();
+  }
+});

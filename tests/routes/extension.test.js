@@ -60,6 +60,24 @@ for (const [outage, cause] of Object.entries(outages)) {
   });
 }
 
+test("an agent's tab group exists only while it works, since a browser that quits would save it", async (t) => {
+  const { site, browser, agent } = await setUp(t);
+  const page = site.page(BUTTON);
+  const groups = async () => (await browser.chrome("chrome.tabGroups.query({})")).map(({ title }) => title).join();
+  await agent.open(page);
+  await until(async () => (await groups()) === "Test agent");
+  await until(async () => {
+    // A minute passes for the extension, and its alarm rings.
+    await browser.chrome(
+      `{ const { now } = Date; Date.now = () => now() + 60_000; chrome.alarms.create({ when: 1 }) }`,
+    );
+    return until(async () => (await groups()) === "", "", 2000).catch(() => false);
+  }, "the group to be dissolved");
+  await agent.do("click", { target: 'button "Add"' });
+  assert.deepEqual(await page.saw(), ["add"]);
+  await until(async () => (await groups()) === "Test agent");
+});
+
 test("two profiles each have a host and a stable name, and an unclear choice is not guessed", async (t) => {
   const { world, site, browser: first, agent } = await setUp(t, () => ({ args: ["--profile-directory=Work"] }));
   const start = () => PersonsBrowser.start(world, { name: "second", args: ["--profile-directory=Home"] });

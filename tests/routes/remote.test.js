@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import http from "node:http";
 import https from "node:https";
 import net from "node:net";
 import path from "node:path";
@@ -11,7 +12,7 @@ import { test } from "node:test";
 import { Agent } from "../support/agent.js";
 import { Desk } from "../support/batch.js";
 import { startChromedriver, startDebuggable } from "../support/remote.js";
-import { descendantsOf, isAlive, until } from "../support/world.js";
+import { descendantsOf, isAlive, until, World } from "../support/world.js";
 
 const PASSWORD = "p@ss/w0rd-9";
 
@@ -109,6 +110,22 @@ test("on chromedriver a session is made and deleted, for an agent and for each w
 
   const { status, said } = await desk.prepare(4).run(["--slots", "2"]);
   assert.deepEqual([status, desk.names().sort(), await sessions()], [0, ["Ada", "n1", "n2", "n3", "n4"], 0], said);
+});
+
+test("a Grid is first asked for a browser that it has, since it would queue a request for any other", async (t) => {
+  const world = World.of(t);
+  const asked = [];
+  const server = http.createServer(async (request, response) => {
+    const nodes = [{ slots: [{ stereotype: { browserName: "firefox" } }] }];
+    if (request.url !== "/session") return response.end(JSON.stringify({ value: { nodes } }));
+    asked.push(JSON.parse(Buffer.concat(await request.toArray())).capabilities.alwaysMatch.browserName);
+    response.writeHead(500).end(JSON.stringify({ value: { message: "Refused" } }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  world.defer(() => server.close().closeAllConnections());
+  const env = { PILLION_BROWSER: "", PILLION_REMOTE_URL: `http://127.0.0.1:${server.address().port}` };
+  await (await Agent.start(world, { env })).fails("BROWSER_UNAVAILABLE", "connect", { via: "remote" });
+  assert.deepEqual(asked, ["firefox", "chrome"]);
 });
 
 test("a Grid's session is kept alive, and its password is shown nowhere", async (t) => {

@@ -1,5 +1,6 @@
 // The person's own browser, with the real extension.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 
@@ -7,17 +8,34 @@ import { DevTools } from "./devtools.js";
 import { findBrowser, PLAIN, until, WITH_MOUSE } from "./world.js";
 
 export class PersonsBrowser extends DevTools {
-  static async start(
+  /** Runs `pillion install` for a profile, and starts the browser on it. The options are those of `launch`. */
+  static async start(world, { name = "profile", url = "about:blank", ...options } = {}) {
+    const dir = path.join(world.dir, name);
+    const installed = world.pillion(["install", "--json", "--browser", "chromium", "--user-data-dir", dir]);
+    assert.equal(installed.status, 0, installed.stderr);
+    const { extension_dir, extension_id } = JSON.parse(installed.stdout);
+    const hostsBefore = world.hosts().map((host) => host.pid);
+    const browser = await PersonsBrowser.launch(world, extension_dir, { name, url, ...options });
+    browser.origin = `chrome-extension://${extension_id}`;
+    browser.host = await until(() => world.hosts().find((host) => !hostsBefore.includes(host.pid)), "the native host");
+    // The extension has opened this page before it started the host.
+    const tabs = await browser.tabs();
+    const welcome = tabs.find((tab) => (tab.pendingUrl ?? tab.url) === `${browser.origin}/welcome.html`);
+    if (welcome) await browser.chrome(`chrome.tabs.remove(${welcome.id})`);
+    // A navigation that is under way as the browser loads an extension from its command line may never end.
+    const stalled = tabs.find((tab) => tab.pendingUrl === url);
+    if (stalled) await browser.chrome(`chrome.tabs.update(${stalled.id}, { url: "${url}" })`);
+    return browser;
+  }
+
+  /** Starts a browser with the extension in this folder. `wrapper` is a command that runs the browser. */
+  static async launch(
     world,
-    { name = "profile", url = "about:blank", args = [], extensions = [], developerMode = false } = {},
+    extension,
+    { name = "profile", url = "about:blank", args = [], extensions = [], developerMode = false, wrapper = [] } = {},
   ) {
     const browser = new PersonsBrowser();
     browser.dir = path.join(world.dir, name);
-    const installed = world.pillion(["install", "--json", "--browser", "chromium", "--user-data-dir", browser.dir]);
-    assert.equal(installed.status, 0, installed.stderr);
-    const { extension_dir, extension_id } = JSON.parse(installed.stdout);
-    browser.origin = `chrome-extension://${extension_id}`;
-
     fs.rmSync(path.join(browser.dir, "DevToolsActivePort"), { force: true });
     if (!fs.existsSync(path.join(browser.dir, "Default"))) {
       world.write(
@@ -25,9 +43,10 @@ export class PersonsBrowser extends DevTools {
         JSON.stringify({ credentials_enable_service: false, extensions: { ui: { developer_mode: developerMode } } }),
       );
     }
-    const hostsBefore = world.hosts().map((host) => host.pid);
     // The host must find its home without help from the browser's environment.
     const env = { ...world.env, PILLION_HOME: undefined, LANG: "C.UTF-8" };
+    // Google's own Chrome loads no extension from its command line.
+    const [folders, isBranded] = [[extension, ...extensions], /google/i.test(findBrowser())];
     const flags = [
       ...PLAIN,
       ...(world.env.DISPLAY ? ["--window-position=0,0"] : ["--headless", WITH_MOUSE]),
@@ -36,15 +55,19 @@ export class PersonsBrowser extends DevTools {
       "--test-type",
       "--remote-debugging-port=0",
       `--user-data-dir=${browser.dir}`,
-      `--load-extension=${[extension_dir, ...extensions]}`,
+      isBranded ? "--enable-unsafe-extension-debugging" : `--load-extension=${folders}`,
     ];
-    browser.process = world.spawn(findBrowser(), [...flags, ...args, url], { env });
+    const [program, ...before] = [...wrapper, findBrowser()];
+    browser.process = world.spawn(program, [...before, ...flags, ...args, url], { env });
     await browser.join(browser.dir);
-    browser.host = await until(() => world.hosts().find((host) => !hostsBefore.includes(host.pid)), "the native host");
-    // A navigation that is under way as the browser loads an extension from its command line may never end.
-    const stalled = (await browser.tabs()).find((tab) => tab.pendingUrl === url);
-    if (stalled) await browser.chrome(`chrome.tabs.update(${stalled.id}, { url: "${url}" })`);
+    if (isBranded) for (const path of folders) await browser.send("Extensions.loadUnpacked", { path });
     return browser;
+  }
+
+  /** Ends the browser as the person would. */
+  async quit() {
+    this.send("Browser.close").catch(() => {});
+    await once(this.process, "exit");
   }
 
   /** Evaluates with the `chrome.*` API, to see the tab strip as the browser has it. */

@@ -40,16 +40,22 @@ function slotInspector(world) {
  * Starts what a route needs. On the extension route the agent works in a background tab of the person's browser.
  * With `inspectable`, `inspect()` gives the test its own way into the browser, once the agent has a tab.
  */
-export async function startRoute(route, { env = {}, browserArgs = [], inspectable = false, binary } = {}) {
+export async function startRoute(
+  route,
+  { env = {}, browserArgs = [], extensions = () => [], inspectable = false, binary } = {},
+) {
   const world = new World(binary);
   // A short patience keeps the scenarios that must fail quick.
   Object.assign(world.env, { PILLION_ACTION_TIMEOUT_MS: "2500" }, typeof env === "function" ? env(world) : env);
   if (typeof browserArgs === "function") browserArgs = browserArgs(world);
   const inspector = inspectable && route === "slot" ? slotInspector(world) : { args: [] };
-  world.env.PILLION_BROWSER_ARGS = JSON.stringify([...OFFLINE, ...browserArgs, ...inspector.args]);
+  extensions = extensions(world);
+  const loading = extensions.length ? [`--load-extension=${extensions}`] : [];
+  world.env.PILLION_BROWSER_ARGS = JSON.stringify([...OFFLINE, ...browserArgs, ...loading, ...inspector.args]);
   try {
     const site = await Site.start(world);
-    const browser = route === "extension" ? await PersonsBrowser.start(world, { args: browserArgs }) : undefined;
+    const browser =
+      route === "extension" ? await PersonsBrowser.start(world, { args: browserArgs, extensions }) : undefined;
     if (route === "firefox") world.env.PILLION_BROWSER = findFirefox();
     if (route === "attach" || route === "remote") world.env.PILLION_VIA = route;
     if (route === "remote")
@@ -78,11 +84,11 @@ export async function closeTabs(agent, { spare = false } = {}) {
     await agent.attempt("tabs", { action: "close", tab });
 }
 
-/** `define` gets `scenario(name, run)`. Each scenario starts with no tab. `options.only` names a single route, and
+/** `define` gets `scenario(name, run)`. Each scenario starts with no tab. `options.only` names the routes that it can run on, and
  * `options.also` more of them. */
 export function onEveryRoute(subject, define, options = {}) {
-  for (const route of [...new Set([...ROUTES, ...(options.also ?? [])])].filter(
-    (route) => route === (options.only ?? route),
+  for (const route of [...new Set([...ROUTES, ...(options.also ?? [])])].filter((route) =>
+    [options.only ?? route].flat().includes(route),
   )) {
     describe(`${subject} [${route}]`, () => {
       let context;

@@ -30,6 +30,7 @@ export const PLAIN = [
   "--no-first-run",
   "--no-default-browser-check",
   "--password-store=basic",
+  "--use-mock-keychain",
 ];
 export const WITH_MOUSE =
   "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
@@ -69,6 +70,7 @@ export async function until(look, what = String(look), patience = 20_000) {
 
 export function isAlive(pid) {
   try {
+    if (process.platform !== "linux") return process.kill(pid, 0);
     return !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
   } catch {
     return false;
@@ -109,6 +111,15 @@ export class World {
       PILLION_BROWSER_ARGS: JSON.stringify(OFFLINE),
       PILLION_FIREFOX_PREFS: JSON.stringify(FIREFOX_OFFLINE),
     };
+    if (process.platform === "win32") {
+      const { SystemRoot, ComSpec, PATHEXT } = process.env;
+      const [local, roaming] = ["Local", "Roaming"].map((name) => path.join(this.dir, "AppData", name));
+      for (const folder of [local, roaming]) fs.mkdirSync(folder, { recursive: true });
+      const folders = { USERPROFILE: this.dir, TEMP: this.dir, TMP: this.dir, LOCALAPPDATA: local, APPDATA: roaming };
+      Object.assign(this.env, { SystemRoot, ComSpec, PATHEXT, ...folders });
+    }
+    // These systems always have a screen.
+    if (process.platform !== "linux") this.env.PILLION_DISPLAY = "headless";
   }
 
   /** A world that ends with the test `t`. */

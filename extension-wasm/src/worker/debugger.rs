@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{after, feed, shared_workers, tabs, with};
+use super::{after, feed, groups, shared_workers, with};
 use crate::chrome::{ChromeTab, attempt, call};
 
 /// How the browser says that a frame of another extension, such as a password manager's menu, is in the tab.
@@ -99,12 +99,12 @@ pub fn on_detach(tab: TabId, by_person: bool) {
 
 pub async fn release(tab: TabId) {
     attempt("debugger.detach", [json!({ "tabId": tab })]).await;
-    tabs::ungroup(tab).await;
+    groups::ungroup(tab).await;
 }
 
 pub async fn close(tab: TabId) {
     // The browser would keep an emptied group among its saved ones.
-    tabs::ungroup(tab).await;
+    groups::ungroup(tab).await;
     // `tabs.remove` lets the page ask whether to leave, and that takes the screen.
     let target = targets().await.into_iter().find(|target| target.tab_id == Some(tab)).map(|target| target.id);
     let command = (json!({ "tabId": tab }), Command::TargetCloseTarget.name(), json!({ "targetId": target }));

@@ -10,7 +10,8 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::{
-    debugger, downloads, feed, native, notifications, pages, recording, shared_workers, tabs, upgrade_if_due, with,
+    debugger, downloads, feed, groups, native, notifications, pages, recording, shared_workers, tabs, upgrade_if_due,
+    with,
 };
 use crate::chrome::{WindowId, from_js, text_of};
 
@@ -99,6 +100,7 @@ fn dispatch(name: &str, args: &Array) -> Option<()> {
         "runtime.onConnect" => pages::on_connect(&args.get(0).unchecked_into()),
         "alarms.onAlarm" => {
             native::connect();
+            spawn_local(groups::dissolve_if_idle());
             spawn_local(upgrade_if_due());
         }
         _ => {}

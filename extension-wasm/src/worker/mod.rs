@@ -3,6 +3,7 @@
 mod debugger;
 mod downloads;
 mod events;
+mod groups;
 mod native;
 mod network_rules;
 mod notifications;
@@ -32,6 +33,7 @@ struct ServiceWorker {
     broker: Broker,
     native: native::Native,
     strip: tabs::TabStrip,
+    groups: groups::Groups,
     /// The highest id that a `declarativeNetRequest` rule may have had.
     last_rule_id: usize,
     pills: HashMap<TabId, Port>,
@@ -45,7 +47,7 @@ struct ServiceWorker {
 #[serde(default)]
 struct SessionStorage {
     broker: String,
-    groups: Vec<tabs::TabGroup>,
+    groups: Vec<groups::TabGroup>,
 }
 
 fn config() -> Config {
@@ -88,7 +90,7 @@ fn feed(input: Input) {
             Effect::Attach { tab, evict } => spawn_local(debugger::attach(tab, evict)),
             Effect::JoinWorkers { tab, origin } => spawn_local(shared_workers::join(tab, origin)),
             Effect::LeaveWorkers(tab) => shared_workers::leave(tab),
-            Effect::Group { tab, agent, name } => tabs::group(tab, agent, name),
+            Effect::Group { tab, agent, name } => groups::group(tab, agent, name),
             Effect::KeepBehind(tab) => spawn_local(tabs::keep_behind(tab)),
             Effect::ShowNotification(tab) => spawn_local(notifications::show(tab)),
             Effect::Show(tab) => spawn_local(tabs::show(tab)),
@@ -108,7 +110,7 @@ fn feed(input: Input) {
 }
 
 fn store() {
-    let stored = with(|worker| json!({ "broker": worker.broker.save(), "groups": worker.strip.groups }));
+    let stored = with(|worker| json!({ "broker": worker.broker.save(), "groups": worker.groups.live }));
     fire("storage.session.set", [stored]);
 }
 
@@ -144,7 +146,7 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
     network_rules::survey().await;
     shared_workers::leave_all().await;
     with(|worker| {
-        worker.strip.groups = stored.groups;
+        worker.groups.live = stored.groups;
         if let Some(broker) = Broker::restore(config(), &stored.broker) {
             worker.broker = broker;
         }

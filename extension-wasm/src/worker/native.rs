@@ -7,7 +7,7 @@ use pillion_wire::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{after, feed, pages, recording, upgrade_if_due, with};
+use super::{after, feed, groups, pages, recording, upgrade_if_due, with};
 use crate::chrome::{self, Port, attempt, call, from_js, global};
 
 const FIRST_RETRY: Millis = 100;
@@ -43,12 +43,21 @@ fn brand() -> String {
     ["brave", "edge", "vivaldi", "chrome"].into_iter().find(|name| has(name)).unwrap_or("chromium").into()
 }
 
+/// Set by `demo.js`.
+fn demo_host() -> Option<String> {
+    global("demoHost").as_string()
+}
+
+/// At its first start in a profile, the extension also opens its welcome page.
 pub async fn start() {
     let stored = match call::<LocalStorage, _>("storage.local.get", [()]).await {
         Ok(stored) => stored,
         Err(_) => {
             let stored = LocalStorage { version: 1, profile: uuid::Uuid::new_v4().simple().to_string() };
             attempt("storage.local.set", [json!(stored)]).await;
+            if demo_host().is_none() {
+                attempt("tabs.create", [json!({ "url": chrome::url_of("welcome.html") })]).await;
+            }
             stored
         }
     };
@@ -60,7 +69,7 @@ pub fn connect() {
     with(|worker| {
         let native = &mut worker.native;
         if native.port.is_none() {
-            let port = chrome::connect_native(HOST_NAME);
+            let port = chrome::connect_native(demo_host().as_deref().unwrap_or(HOST_NAME));
             port.listen(on_frame, on_closed);
             port.post(&ToHost::Hello { version: Version::current(), profile: native.profile.clone(), brand: brand() });
             (native.port, native.assembler) = (Some(port), Assembler::default());
@@ -104,7 +113,10 @@ fn on_frame(frame: String) {
             pages::draw_overview();
         }
         Ok(Some(ToExtension::From { conn, request })) => match json::parse(request.get()) {
-            Ok(request) => feed(Input::Request { conn, request }),
+            Ok(request) => {
+                groups::on_request();
+                feed(Input::Request { conn, request })
+            }
             Err(_) => hang_up(conn),
         },
         Ok(Some(ToExtension::Gone { conn })) => {

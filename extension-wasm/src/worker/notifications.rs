@@ -14,9 +14,11 @@ pub async fn show(id: TabId) {
     let (Some(panel), false) = (panel, is_in_view) else { return };
     // A notification may stay in the system's history, so it has none of the values.
     let message = format!("{}\nClick to see it.", panel.lines.first().map_or("", String::as_str));
+    // On macOS a notification that stays is another application's, which the person has seldom allowed.
+    let stays = chrome::global("navigator.userAgentData.platform").as_string().as_deref() != Some("macOS");
     let options = json!({
         "type": "basic", "iconUrl": chrome::url_of("icons/128.png"), "title": panel.title, "message": message,
-        "requireInteraction": true,
+        "requireInteraction": stays,
     });
     attempt("notifications.create", (id.to_string(), options)).await;
     if with(|worker| worker.broker.pill(id)).is_none_or(|pill| pill.panel.is_none()) {

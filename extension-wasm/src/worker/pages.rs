@@ -23,7 +23,7 @@ pub fn on_connect(port: &Port) {
     let sender: PortSender = from_js(&port.sender()).unwrap_or_default();
     let is = |page| sender.url.starts_with(&chrome::url_of(page));
     match sender.tab.as_ref().map(|tab| tab.id) {
-        _ if port.name() == POPUP_PORT && is("popup.html") => open_popup(port),
+        _ if port.name() == POPUP_PORT && (is("popup.html") || is("welcome.html")) => open_popup(port),
         Some(tab) if is("pill.html") && with(|worker| worker.broker.admit_pill(tab, &port.name())) => {
             open_pill(port, tab)
         }

@@ -1,38 +1,20 @@
-//! The tab strip: opening tabs in the background, grouping them, and keeping the person's own in front.
+//! The tab strip: opening tabs in the background, and keeping the person's own in front.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use pillion_broker::{Input, Millis};
 use pillion_wire::TabId;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{after, feed, now, store, with};
+use super::{after, feed, now, with};
 use crate::chrome::{ChromeTab, Window, WindowId, attempt, call, fire};
 use crate::worker::screen::{Front, Restore};
 
-const COLOURS: [&str; 6] = ["purple", "cyan", "green", "orange", "pink", "blue"];
-const NO_GROUP: i32 = -1;
 const FOCUS_CHECK: Millis = 100;
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct TabGroup {
-    id: i32,
-    agent: u32,
-    window: WindowId,
-}
-
-#[derive(Deserialize)]
-struct Identified {
-    id: i32,
-}
 
 #[derive(Default)]
 pub struct TabStrip {
-    pub groups: Vec<TabGroup>,
-    /// Tabs are grouped one at a time, or two at once would each make a group.
-    to_group: VecDeque<(TabId, u32, String)>,
     active: HashMap<WindowId, Front<TabId>>,
     focus: Front<WindowId>,
 }
@@ -71,55 +53,6 @@ pub async fn create() -> Result<TabId, String> {
     }
     let window: Window = call("windows.create", [json!({ "url": "about:blank", "focused": false })]).await?;
     window.tabs.first().map(|tab| tab.id).ok_or_else(|| "the new window has no tab".into())
-}
-
-pub fn group(tab: TabId, agent: u32, name: String) {
-    let idle = with(|worker| {
-        worker.strip.to_group.push_back((tab, agent, name));
-        worker.strip.to_group.len() == 1
-    });
-    if idle {
-        spawn_local(async {
-            while let Some((tab, agent, name)) = with(|worker| worker.strip.to_group.front().cloned()) {
-                _ = put_in_group(tab, agent, &name).await;
-                with(|worker| worker.strip.to_group.pop_front());
-            }
-        });
-    }
-}
-
-/// A pop-up window, and a browser without groups, leave the tab as it is.
-async fn put_in_group(id: TabId, agent: u32, name: &str) -> Result<(), String> {
-    let tab: ChromeTab = call("tabs.get", [id]).await?;
-    let groups = with(|worker| worker.strip.groups.clone());
-    let arranged_by_person =
-        tab.pinned || tab.group_id != NO_GROUP && groups.iter().all(|group| group.id != tab.group_id);
-    if arranged_by_person || with(|worker| worker.broker.lease(id)).is_none() {
-        return Ok(());
-    }
-    let window = tab.window_id;
-    if let Some(group) = groups.iter().find(|group| group.agent == agent && group.window == window)
-        && call::<Identified, _>("tabGroups.get", [group.id]).await.is_ok()
-    {
-        return call::<i32, _>("tabs.group", [json!({ "tabIds": id, "groupId": group.id })]).await.map(drop);
-    }
-    let id = call("tabs.group", [json!({ "tabIds": id, "createProperties": { "windowId": window } })]).await?;
-    let live: Vec<Identified> = call("tabGroups.query", [json!({})]).await?;
-    let colour = with(|worker| {
-        worker.strip.groups.retain(|group| live.iter().any(|other| other.id == group.id));
-        worker.strip.groups.push(TabGroup { id, agent, window });
-        COLOURS[(worker.strip.groups.len() - 1) % COLOURS.len()]
-    });
-    store();
-    attempt("tabGroups.update", (id, json!({ "title": name, "color": colour }))).await;
-    Ok(())
-}
-
-pub async fn ungroup(id: TabId) {
-    let Ok(tab) = call::<ChromeTab, _>("tabs.get", [id]).await else { return };
-    if with(|worker| worker.strip.groups.iter().any(|group| group.id == tab.group_id)) {
-        attempt("tabs.ungroup", [id]).await;
-    }
 }
 
 pub async fn show(id: TabId) {

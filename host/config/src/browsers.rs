@@ -4,8 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use pillion_wire::HOST_NAME;
 use serde::{Deserialize, Serialize};
+
+use crate::Os;
 
 /// In the order in which a slot prefers them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize, strum::Display)]
@@ -17,13 +18,6 @@ pub enum Browser {
     Brave,
     Edge,
     Vivaldi,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Os {
-    Linux,
-    Mac,
-    Windows,
 }
 
 /// The system, and the folders that browsers' places start from. It is a value so that tests can try every system.
@@ -55,16 +49,6 @@ struct Places {
 }
 
 const CHROME_KEY: &str = r"Google\Chrome";
-
-impl Os {
-    pub const HERE: Self = if cfg!(windows) {
-        Self::Windows
-    } else if cfg!(target_os = "macos") {
-        Self::Mac
-    } else {
-        Self::Linux
-    };
-}
 
 /// A snap cannot see pillion's home. On Ubuntu, the command `starter` only starts the snap `name`.
 pub fn is_snap(path: &Path, starter: &str, name: &str) -> bool {
@@ -166,15 +150,15 @@ impl Browser {
         root.join(self.places().data[machine.os as usize])
     }
 
-    /// Where this browser looks for native hosts when it runs on `user_data`.
-    pub fn host_places(self, machine: &Machine, user_data: &Path) -> Vec<HostPlace> {
+    /// Where this browser looks for the native host `name` when it runs on `user_data`.
+    pub fn host_places(self, machine: &Machine, user_data: &Path, name: &str) -> Vec<HostPlace> {
         let folder = |root: &Path| HostPlace::Folder(root.join("NativeMessagingHosts"));
         let mut places = match (machine.os, self) {
             (Os::Windows, _) => self
                 .places()
                 .registry
                 .iter()
-                .map(|key| HostPlace::Registry(format!(r"Software\{key}\NativeMessagingHosts\{HOST_NAME}")))
+                .map(|key| HostPlace::Registry(format!(r"Software\{key}\NativeMessagingHosts\{name}")))
                 .collect(),
             // Brave reads a fixed folder, whatever its own is. On macOS that is Chrome's.
             (Os::Mac, Self::Brave) => vec![folder(user_data), folder(&Self::Chrome.user_data(machine))],
@@ -198,6 +182,17 @@ impl Browser {
         candidates.into_iter().find(|path| path.is_file() && !is_snap(path, "chromium-browser", "chromium"))
     }
 
+    /// Whether the person has ever run it.
+    pub fn is_used(self, machine: &Machine) -> bool {
+        self.user_data(machine).join("Local State").exists()
+    }
+
+    /// Which of these a slot takes. On macOS, links and Dock clicks can go to any running copy of an application, even
+    /// a headless one, so there a browser that the person does not use comes first.
+    pub fn for_slot(os: Os, installed: &[Self], is_used: impl Fn(Self) -> bool) -> Option<Self> {
+        installed.iter().copied().min_by_key(|&browser| os == Os::Mac && is_used(browser))
+    }
+
     /// The sandbox that this browser is installed in, if it is. Such a browser cannot start a native host.
     pub fn confinement(self, home: &Path) -> Option<&'static str> {
         let snap = home.join("snap").join(self.to_string()).is_dir().then_some("Snap");
@@ -211,6 +206,8 @@ impl Browser {
 
 #[cfg(test)]
 mod tests {
+    use pillion_wire::HOST_NAME;
+
     use super::*;
 
     fn places(os: Os, browser: Browser) -> Vec<String> {
@@ -219,7 +216,15 @@ mod tests {
             HostPlace::Folder(path) => path.to_string_lossy().replace('\\', "/"),
             HostPlace::Registry(key) => key,
         };
-        browser.host_places(&machine, &browser.user_data(&machine)).into_iter().map(name).collect()
+        browser.host_places(&machine, &browser.user_data(&machine), HOST_NAME).into_iter().map(name).collect()
+    }
+
+    #[test]
+    fn on_macos_a_slot_keeps_out_of_the_everyday_browser() {
+        let (both, is_used) = ([Browser::Chrome, Browser::Edge], |browser| browser == Browser::Chrome);
+        assert_eq!(Browser::for_slot(Os::Mac, &both, is_used), Some(Browser::Edge));
+        assert_eq!(Browser::for_slot(Os::Mac, &both[..1], is_used), Some(Browser::Chrome));
+        assert_eq!(Browser::for_slot(Os::Linux, &both, is_used), Some(Browser::Chrome));
     }
 
     #[test]

@@ -17,12 +17,27 @@ pub fn print_all(text: impl AsRef<[u8]>) {
     _ = stdout().write_all(text.as_ref());
 }
 
+/// Whether a person can be asked.
+pub fn has_terminal() -> bool {
+    stdin().is_terminal() && stderr().is_terminal()
+}
+
+/// `None` if there is no terminal, or its input has ended.
+fn answer_to(question: &str, choices: &str) -> Option<String> {
+    if !has_terminal() {
+        return None;
+    }
+    eprint!("{question} {choices} ");
+    let mut answer = String::new();
+    stdin().read_line(&mut answer).is_ok_and(|length| length > 0).then(|| answer.trim().to_lowercase())
+}
+
 /// Without a terminal the answer is no.
 pub fn ask_yes_or_no(question: &str) -> bool {
-    if !(stdin().is_terminal() && stderr().is_terminal()) {
-        return false;
-    }
-    eprint!("{question} [y/N] ");
-    let mut answer = String::new();
-    stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+    matches!(answer_to(question, "[y/N]").as_deref(), Some("y" | "yes"))
+}
+
+/// As [`ask_yes_or_no`], but Enter alone says yes.
+pub fn offer(question: &str) -> bool {
+    matches!(answer_to(question, "[Y/n]").as_deref(), Some("" | "y" | "yes"))
 }

@@ -157,7 +157,7 @@ impl Chord {
         };
         let key = key.ok_or_else(|| {
             Code::InvalidArgument.because(format!(
-                "{} is not a key. Give one character or a name such as Enter, Tab, Escape, ArrowDown or Control+A. \
+                "{} is not a key. Give one character or a name such as Enter, Tab, Escape, ArrowDown or ControlOrMeta+A. \
                  To enter text, use browser_type.",
                 brief(text)
             ))

@@ -21,7 +21,8 @@ pub struct Limits {
     /// How long to wait for an element, and for the effects of an action.
     pub action: Duration,
     pub navigation: Duration,
-    pub reply_chars: usize,
+    /// In UTF-8, since a model's tokens follow the bytes of a text more closely than its characters.
+    pub reply_bytes: usize,
 }
 
 /// One tool call: its deadline, its cancellation, its policy, and the secrets to keep out of it.

@@ -14,6 +14,7 @@
 //! assert_eq!(Command::parse("Page.crash"), None);
 //! ```
 
+pub mod editing;
 mod methods;
 mod params;
 

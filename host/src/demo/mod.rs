@@ -1,6 +1,7 @@
 //! `pillion demo`: a scripted agent books a bicycle through MCP, the native host and the extension.
 
 mod person;
+mod registration;
 mod site;
 
 use std::time::Duration;

@@ -3,16 +3,16 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow};
 use base64::prelude::*;
 use pillion_browser::{KeyStore, Process, launch};
 use pillion_cdp::{Command, Pipe};
-use pillion_config::{Browser, BrowserChoice, BrowserFolder, Home, HostPlace, Machine, Os, Settings, plainly};
+use pillion_config::{Browser, BrowserChoice, BrowserFolder, Home, Machine, Os, Settings, plainly};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
-use crate::install::register;
+use super::registration::Registration;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -33,26 +33,23 @@ pub struct Person {
     process: Process,
     pipe: Pipe,
     extension: String,
+    _registration: Registration,
 }
 
 impl Person {
-    /// Touches nothing outside `scratch`.
+    /// Leaves nothing outside `scratch`.
     pub async fn open_browser(scratch: &Path, home: &Home, settings: &Settings, headed: bool) -> anyhow::Result<Self> {
         // The demo shows the extension, which Firefox cannot run.
         let choice = if settings.browser.firefox().is_some() { &BrowserChoice::Any } else { &settings.browser };
         let executable = launch::executable(choice).map_err(plainly)?;
         let browser = Browser::at(&executable).unwrap_or(Browser::Chromium);
-        let (machine, user_data) =
-            (Machine { os: Os::HERE, data: scratch.join("config"), chrome_data: None }, scratch.join("profile"));
-        let by_folder =
-            browser.host_places(&machine, &user_data).iter().all(|place| matches!(place, HostPlace::Folder(_)));
-        ensure!(
-            by_folder && (Os::HERE, browser) != (Os::Mac, Browser::Brave),
-            "On this system {browser} has one place for native hosts, and the demo will not touch your real one. Run \
-             `pillion install` and try pillion itself."
-        );
+        let (mut machine, user_data) = (Machine::here()?, scratch.join("profile"));
+        if machine.os == Os::Linux {
+            machine.data = scratch.join("config");
+        }
         launch::seed_profile(&user_data)?;
-        register(home, &machine, &[BrowserFolder { browser: Some(browser), user_data: user_data.clone() }])?;
+        let target = BrowserFolder { browser: Some(browser), user_data: user_data.clone() };
+        let _registration = Registration::new(home, &machine, &target)?;
 
         let mut flags = settings.browser_args.clone();
         flags.extend(
@@ -63,7 +60,7 @@ impl Person {
         command.arg("about:blank");
         command.env("XDG_CONFIG_HOME", &machine.data).env("XDG_CACHE_HOME", scratch.join("cache"));
         let (process, pipe) = launch::start(command).map_err(plainly)?;
-        let mut person = Self { process, pipe, extension: String::new() };
+        let mut person = Self { process, pipe, extension: String::new(), _registration };
         match person.call::<CdpResult>(None, Command::ExtensionsLoadUnpacked, json!({ "path": home.extension() })).await
         {
             Ok(loaded) => person.extension = loaded.id,

@@ -8,11 +8,13 @@ use pillion_browser::Host;
 use pillion_browser::routes::extension::{describe, running_hosts};
 use pillion_config::home::entries;
 use pillion_config::installation::host_manifest;
-use pillion_config::{Browser, BrowserFolder, EXTENSION_ID, Home, InstallRecord, read_json};
+use pillion_config::system::closed_folder;
+use pillion_config::{Browser, BrowserFolder, Home, InstallRecord, read_json};
+use pillion_model::Message;
 use serde_json::Value;
 
 use super::{Finding, Walk};
-use crate::install::{bundle, shell_word, this_build};
+use crate::install::{bundle, registry, shell_word, this_build};
 
 struct Installation<'a> {
     home: &'a Home,
@@ -21,11 +23,11 @@ struct Installation<'a> {
 }
 
 /// Whether each profile that has loaded the extension has it switched on.
-fn loaded_in(user_data: &Path) -> impl Iterator<Item = bool> {
+fn loaded_in(user_data: &Path, id: &str) -> impl Iterator<Item = bool> {
     let files = entries(user_data).flat_map(|profile| ["Preferences", "Secure Preferences"].map(|it| profile.join(it)));
-    files.filter_map(|file| {
+    files.filter_map(move |file| {
         let preferences: Value = read_json(&file)?;
-        let ours = preferences["extensions"]["settings"].get(EXTENSION_ID).filter(|it| it.get("path").is_some())?;
+        let ours = preferences["extensions"]["settings"].get(id).filter(|it| it.get("path").is_some())?;
         let reasons = &ours["disable_reasons"];
         Some(reasons.as_array().map_or(reasons.as_u64().unwrap_or(0) == 0, Vec::is_empty))
     })
@@ -52,12 +54,18 @@ impl Installation<'_> {
     }
 
     fn manifest(&self) -> Finding {
-        let InstallRecord { manifests, targets, is_damaged, .. } = &self.record;
+        let InstallRecord { manifests, registry_keys, targets, is_damaged, .. } = &self.record;
         if *is_damaged {
             let file = self.home.install_record();
             return Finding::broken(format!("{} is damaged.", file.display()), self.install(None));
         }
-        match manifests.iter().find(|manifest| !host_manifest::admits_extension(self.home, manifest)) {
+        let is_set = |key: &&String| registry::get(key).is_some_and(|named| manifests.contains(&named));
+        if let Some(key) = registry_keys.iter().find(|key| !is_set(key)) {
+            let detail = format!(r"The registry's key HKCU\{key} is missing, or names another home's host.");
+            return Finding::broken(detail, self.install(None));
+        }
+        let wanted = self.record.host_manifest(self.home);
+        match manifests.iter().find(|manifest| !wanted.is_in(manifest)) {
             _ if manifests.is_empty() => Finding::broken("pillion is registered with no browser.", "pillion install"),
             Some(manifest) => {
                 let fault = if manifest.exists() { "is damaged, or names another home's host" } else { "is missing" };
@@ -86,16 +94,23 @@ impl Installation<'_> {
 
     fn extension(&self) -> Finding {
         let (folder, page) = (self.home.extension(), self.page());
-        let states: Vec<_> = self.record.targets.iter().flat_map(|target| loaded_in(&target.user_data)).collect();
+        let (manifest, mut states) = (self.record.host_manifest(self.home), Vec::new());
+        for id in manifest.extension_ids() {
+            states.extend(self.record.targets.iter().flat_map(|target| loaded_in(&target.user_data, id)));
+        }
+        let closed = self.record.targets.iter().find_map(|target| closed_folder(&target.user_data));
+        let load =
+            format!("open {page}, switch on Developer mode, press Load unpacked and choose {}", folder.display());
         match bundle::stray_file(self.home) {
             Some(file) if !self.is_newer() => {
                 Finding::broken(format!("{} is missing or changed.", file.display()), self.install(None))
             }
             _ if !self.hosts.is_empty() || states.contains(&true) => Finding::ok(folder.display().to_string()),
-            _ if states.is_empty() => Finding::broken(
-                "No browser profile has loaded the extension.",
-                format!("open {page}, switch on Developer mode, press Load unpacked and choose {}", folder.display()),
+            _ if closed.is_some() => Finding::note(
+                Message::from("It cannot be told whether the extension is loaded.").and(closed.unwrap_or_default()),
+                format!("unless it is, {load}"),
             ),
+            _ if states.is_empty() => Finding::broken("No browser profile has loaded the extension.", load),
             _ => Finding::broken(
                 "The extension is switched off.",
                 format!("open {page}, and switch on Developer mode and pillion"),
@@ -110,7 +125,10 @@ impl Installation<'_> {
         }
         let is_running = |target: &BrowserFolder| pillion_browser::slots::singleton::owner(&target.user_data).is_some();
         if !self.record.targets.iter().any(is_running) {
-            return Finding::broken("No browser with the extension is running.", "start your browser");
+            // On Windows, and in a closed folder, a running browser cannot be seen.
+            let detail =
+                "No browser with the extension is running. If yours is, the extension's popup says what is wrong.";
+            return Finding::broken(detail, "start your browser");
         }
         let folder = self.home.run();
         let detail = format!("The browser runs, but no native host listens in {}.", folder.display());

@@ -2,8 +2,9 @@
 
 use pillion_browser::builds::check_unpinned;
 use pillion_browser::{Folder, Pin, Screen, SourceProfile, Xvfb, launch};
+use pillion_config::system::closed_folder;
 use pillion_config::{
-    BrowserChoice, Home, InstallRecord, InvalidSettings, McpClient, Settings, SlotProfile, Via, private_dir,
+    BrowserChoice, Home, InstallRecord, InvalidSettings, McpClient, Os, Settings, SlotProfile, Via, private_dir,
 };
 
 use super::{Finding, Health, smoke_test};
@@ -23,7 +24,7 @@ pub async fn browser(home: &Home, settings: &Settings, via: Via) -> Finding {
     {
         return Finding::broken(why.message, "pillion config unset browser_build");
     }
-    let limits = install::limits().unwrap_or_default().join(" ");
+    let limits = install::browsers::limits().unwrap_or_default().join(" ");
     let found = match via {
         Via::Remote => return Finding::new(Health::Skipped, "It runs at remote_url."),
         Via::Managed => Pin::of(home, settings, None).await.and_then(|pin| launch::executable(&pin.choice)),
@@ -41,7 +42,7 @@ pub async fn browser(home: &Home, settings: &Settings, via: Via) -> Finding {
             "set browser_build to a build that `pillion browser list` shows, and install it",
         ),
         Err(why) if limits.is_empty() => Finding::of_message(why.message, INSTALL_ONE),
-        Err(_) if install::is_wsl() => Finding::broken(limits, "run `pillion.exe install` on Windows"),
+        Err(_) if install::wsl::is_here() => Finding::broken(limits, "run `pillion.exe install` on Windows"),
         Err(_) => Finding::broken(limits, INSTALL_ONE),
     }
 }
@@ -57,7 +58,13 @@ pub async fn slots(home: &Home, settings: &Settings, tries_one: bool) -> Finding
         matches!(settings.slot_profile, SlotProfile::Auto | SlotProfile::Copy) && settings.browser.firefox().is_none();
     let copy_logins = "pillion install --copy-logins";
     match settings.source_profile.as_ref().map(|source| SourceProfile::find(home, source)) {
-        Some(Err(why)) if copies => return Finding::broken(why.message, copy_logins),
+        Some(Err(why)) if copies => {
+            let is_closed = settings.source_profile.as_deref().and_then(closed_folder).is_some();
+            return Finding::broken(
+                why.message,
+                if is_closed { Os::HERE.cure_for_closed_folder() } else { copy_logins },
+            );
+        }
         None if settings.slot_profile == SlotProfile::Copy => {
             return Finding::broken("slot_profile is copy, but no source_profile is set.", copy_logins);
         }
@@ -137,8 +144,7 @@ pub fn clients(home: &Home) -> Finding {
         }
     }
     if known.is_empty() {
-        let detail =
-            "None of Claude Code, Codex, Cursor and VS Code has pillion for all projects. Another client may have it.";
+        let detail = "None of Claude Code, Codex, Cursor, Gemini CLI and VS Code has pillion for all projects. Another client may have it.";
         return Finding::note(detail, "pillion install --client claude-code");
     }
     Finding::ok(known.join(", "))

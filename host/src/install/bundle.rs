@@ -1,10 +1,11 @@
-//! What `install` puts in the home: the extension, and a copy of this binary as the native host.
+//! What `install` puts in the home: the extension, and copies of this binary.
 
 use std::borrow::Cow;
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Context;
+use pillion_config::installation::programs::{is_in_node_package, lasting_copy, write_program};
 use pillion_config::{Home, host_binary, replace_file};
 use pillion_page::scripts::RECORDER_FILES;
 use sha2::{Digest, Sha256};
@@ -30,22 +31,19 @@ pub fn stray_file(home: &Home) -> Option<PathBuf> {
 
 /// The host is a copy, so that it works when this binary moves, and knows its home by where it is.
 pub fn unpack(home: &Home) -> anyhow::Result<()> {
-    let (host, binary) =
-        (host_binary(home), fs::read(std::env::current_exe()?).context("Could not read pillion's own binary")?);
-    // Windows lets a running program be renamed, but not replaced.
-    if cfg!(windows) && fs::read(&host).is_ok_and(|old| old != binary) {
-        _ = fs::rename(&host, host.with_extension("old"));
+    let exe = std::env::current_exe()?;
+    let binary = fs::read(&exe).context("Could not read pillion's own binary")?;
+    write_program(&host_binary(home), &binary)?;
+    if is_in_node_package(&exe) || lasting_copy(home).exists() {
+        write_program(&lasting_copy(home), &binary)?;
     }
-    replace_file(&host, &binary)?;
-    #[cfg(unix)]
-    fs::set_permissions(&host, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
     files().try_for_each(|(name, content)| replace_file(&home.extension().join(name), &content))
 }
 
 #[cfg(test)]
 mod tests {
     use base64::prelude::*;
-    use pillion_config::EXTENSION_ID;
+    use pillion_config::installation::host_manifest::HostManifest;
 
     use super::*;
 
@@ -56,7 +54,7 @@ mod tests {
         let digest = Sha256::digest(BASE64_STANDARD.decode(extension["key"].as_str().unwrap()).unwrap());
         let id: String =
             digest[..16].iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|half| char::from(b'a' + half)).collect();
-        assert_eq!(id, EXTENSION_ID);
+        assert_eq!(id, HostManifest::new(&Home::at("/home".as_ref()), &[]).extension_ids()[0]);
         assert_eq!(extension["version"], env!("CARGO_PKG_VERSION"));
     }
 }

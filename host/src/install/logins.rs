@@ -2,6 +2,7 @@
 
 use anyhow::bail;
 use pillion_browser::SourceProfile;
+use pillion_config::system::closed_folder;
 use pillion_config::{BrowserFolder, Home, Settings, Usage, ask_yes_or_no, set_source_profile};
 
 fn agrees(target: &BrowserFolder) -> bool {
@@ -33,6 +34,7 @@ pub fn record(home: &Home, target: &BrowserFolder) -> anyhow::Result<()> {
     set_source_profile(home, &target.user_data)?;
     match SourceProfile::find(home, &target.user_data).map(|source| source.key_store(source.browser)) {
         Ok(Err(why)) => eprintln!("Note: {}", why.for_terminal()),
+        Err(why) if closed_folder(&target.user_data).is_some() => eprintln!("Note: {}", why.message.for_terminal()),
         Err(_) => eprintln!(
             "Note: {} has no profile yet. Slots will not start until that browser has been used.",
             target.user_data.display()

@@ -1,25 +1,31 @@
 //! `pillion install`, and what keeps an installation up to date or removes it.
 
 mod advice;
+pub mod browsers;
 pub mod bundle;
 mod logins;
-mod registry;
+pub mod registry;
 mod uninstall;
 mod upgrade;
+pub mod wsl;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{bail, ensure};
-use pillion_config::installation::{add, host_manifest};
-use pillion_config::{
-    Browser, BrowserFolder, EXTENSION_ID, Home, HostPlace, InstallRecord, Machine, McpClient, ServerEntry, user_home,
-};
+use anyhow::bail;
+use pillion_browser::routes::extension::{describe, running_hosts};
+use pillion_config::installation::host_manifest::{self, HostManifest};
+use pillion_config::terminal::{has_terminal, offer};
+use pillion_config::{Browser, ClientEntry, Home, InstallRecord, Machine, McpClient, ServerEntry};
 use serde_json::json;
+use tokio::time::{Instant, sleep};
 
 pub use self::advice::shell_word;
-pub use self::uninstall::{Removal, uninstall};
+pub use self::uninstall::{Removal, uninstall, withdraw};
 pub use self::upgrade::{this_build, upgrade};
 use crate::shell::skill;
+
+const PATIENCE: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args)]
 pub struct InstallOptions {
@@ -29,126 +35,116 @@ pub struct InstallOptions {
     /// Register with the browser that you start with this --user-data-dir
     #[arg(long, value_name = "DIR")]
     user_data_dir: Option<PathBuf>,
-    /// Write pillion's entry into the settings of these MCP clients. Without it, the entries are printed
+    /// Write pillion's entry into the settings of these MCP clients. Without it, a terminal asks about each that is found
     #[arg(long, value_name = "NAME", ignore_case = true, value_delimiter = ',')]
     client: Vec<McpClient>,
     /// Do not give those clients the guide that `pillion skill` prints
-    #[arg(long, requires = "client")]
+    #[arg(long)]
     no_skill: bool,
     /// Let slots copy this profile's logins, without asking
     #[arg(long)]
     copy_logins: bool,
+    /// Also answer pillion's extension under this id, such as one that a store or your organisation has given it
+    #[arg(long, value_name = "ID", value_parser = host_manifest::extension_id)]
+    extension_id: Vec<String>,
+    /// Wait until the extension has connected, for 10 minutes at most. This is the default in a terminal
+    #[arg(long, conflicts_with = "no_wait")]
+    wait: bool,
+    /// Do not wait for the extension
+    #[arg(long)]
+    no_wait: bool,
     /// Print what was done as JSON
     #[arg(long)]
     json: bool,
 }
 
-/// Unpacks pillion into its home and registers it with `targets`. Returns the manifests.
-pub fn register(home: &Home, machine: &Machine, targets: &[BrowserFolder]) -> anyhow::Result<Vec<PathBuf>> {
-    let mut record = InstallRecord { build: this_build(), ..InstallRecord::load_or_search(home)? };
-    bundle::unpack(home)?;
-    let mut manifests = Vec::new();
-    for target in targets {
-        for place in target.likely_browser().host_places(machine, &target.user_data) {
-            let manifest = match place {
-                HostPlace::Folder(folder) => host_manifest::write_manifest(home, &folder)?,
-                HostPlace::Registry(key) => {
-                    let manifest = host_manifest::write_manifest(home, &home.host())?;
-                    registry::set(&key, &manifest)?;
-                    add(&mut record.registry_keys, key);
-                    manifest
-                }
-            };
-            add(&mut record.manifests, manifest.clone());
-            add(&mut manifests, manifest);
-        }
-        add(&mut record.targets, target.clone());
-        record.save(home)?;
+/// The clients that are found, as far as the person wants pillion in them. One that has this entry already is not asked about.
+fn ask_for_clients(entry: &ServerEntry) -> Vec<McpClient> {
+    let has_entry = |client: McpClient| client.entry().is_ok_and(|present| present.as_ref() == Some(entry));
+    let wants =
+        |&client: &McpClient| client.is_present() && (has_entry(client) || offer(&format!("Add pillion to {client}?")));
+    McpClient::all().filter(wants).collect()
+}
+
+fn record_client(home: &Home, made: &ClientEntry) -> anyhow::Result<()> {
+    let mut record = InstallRecord::load(home)?;
+    if record.clients.iter().all(|earlier| earlier.file != made.file) {
+        record.clients.push(made.clone());
     }
-    Ok(manifests)
+    record.save(home)
 }
 
-/// What keeps browsers on this machine from reaching pillion.
-pub fn limits() -> anyhow::Result<Vec<String>> {
-    let home = user_home()?;
-    let confined = Browser::all().filter_map(|browser| {
-        let sandbox = browser.confinement(&home)?;
-        Some(format!("The {sandbox} of {browser} is confined and cannot start pillion. Install the browser from its maker's own package."))
-    });
-    let wsl = "This is WSL, and a browser on Windows cannot start a program here. Install pillion on Windows and let \
-               your client run pillion.exe.";
-    Ok(confined.chain(is_wsl().then_some(wsl.into())).collect())
-}
-
-pub fn is_wsl() -> bool {
-    std::env::var_os("WSL_DISTRO_NAME").is_some()
-}
-
-pub fn install(home: &Home, options: InstallOptions) -> anyhow::Result<()> {
-    let InstallOptions { browser, user_data_dir, client, no_skill, copy_logins, json } = options;
-    let machine = Machine::here()?;
-    let usual = |browser: Browser| BrowserFolder { browser: Some(browser), user_data: browser.user_data(&machine) };
-    let targets: Vec<_> = match (browser, user_data_dir) {
-        (_, Some(folder)) => {
-            ensure!(!folder.is_file(), "{} is a file. --user-data-dir takes the browser's folder.", folder.display());
-            if !folder.exists() {
-                eprintln!(
-                    "Note: {} did not exist. Start the browser with exactly this --user-data-dir.",
-                    folder.display()
-                );
-            }
-            vec![BrowserFolder { browser, user_data: std::path::absolute(folder)? }]
+fn install_skills(clients: &[McpClient]) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for &client in clients {
+        match skill::install(client) {
+            Ok(file) => files.extend(file),
+            Err(why) => eprintln!("Note: {client} did not get the guide for `pillion do`. {why:#}."),
         }
-        (Some(browser), None) => vec![usual(browser)],
-        (None, None) => {
-            // Other programs leave an otherwise empty folder when they register their own hosts.
-            let present = |browser: &Browser| {
-                browser.executable().is_some() || browser.user_data(&machine).join("Local State").exists()
-            };
-            Browser::all().filter(present).map(usual).collect()
+    }
+    files
+}
+
+/// Returns the browser and the profile in which an extension of this version has connected.
+async fn await_extension(home: &Home) -> anyhow::Result<String> {
+    let limit = Instant::now() + PATIENCE;
+    while Instant::now() < limit {
+        if let Some(host) = running_hosts(home).await.iter().find(|host| host.mismatch().is_none()) {
+            return Ok(describe(&host.greeting.profile));
         }
-    };
-    let limits = limits()?;
+        sleep(Duration::from_millis(250)).await;
+    }
+    bail!("pillion is installed, but its extension has not connected. Run `pillion doctor` to see why.")
+}
+
+pub async fn install(home: &Home, options: InstallOptions) -> anyhow::Result<()> {
+    let InstallOptions { browser, user_data_dir, client, no_skill, copy_logins, extension_id, wait, no_wait, json } =
+        options;
+    let (machine, is_attended) = (Machine::here()?, has_terminal() && !json);
+    if let (None, None, Some(binary)) = (browser, &user_data_dir, wsl::windows_binary()) {
+        return wsl::install(binary, &client, json);
+    }
+    let targets = browsers::choose(&machine, browser, user_data_dir)?;
+    let limits = browsers::limits()?;
     if targets.is_empty() {
         let advice = format!("Install {}, or name yours with --browser.", Browser::NAMES);
         bail!("Found no browser that can use pillion. {}", if limits.is_empty() { advice } else { limits.join(" ") });
     }
+
     let entry = ServerEntry::ours(home)?;
-    let changes = client.iter().map(|client| client.prepare(&entry)).collect::<anyhow::Result<Vec<_>>>()?;
+    let clients = if client.is_empty() && is_attended { ask_for_clients(&entry) } else { client };
+    let changes = clients.iter().map(|client| client.prepare(&entry)).collect::<anyhow::Result<Vec<_>>>()?;
     let source = logins::choose(home, &targets, copy_logins, !json)?;
-    let manifests = register(home, &machine, &targets)?;
+    let manifests = browsers::register(home, &machine, &targets, extension_id)?;
     source.map_or(Ok(()), |source| logins::record(home, &source))?;
     let mut written = Vec::new();
     for change in changes {
-        let (made, mut record) = (change()?, InstallRecord::load(home)?);
-        if record.clients.iter().all(|earlier| earlier.file != made.file) {
-            record.clients.push(made.clone());
-        }
-        record.save(home)?;
+        let made = change()?;
+        record_client(home, &made)?;
         written.push(made);
     }
-    let mut skills = Vec::new();
-    for &client in client.iter().filter(|_| !no_skill) {
-        match skill::install(client) {
-            Ok(file) => skills.extend(file),
-            Err(why) => eprintln!("Note: {client} did not get the guide for `pillion do`. {why:#}."),
-        }
+    let skills = if no_skill { Vec::new() } else { install_skills(&clients) };
+    for note in limits.into_iter().chain(advice::path_note(home)) {
+        eprintln!("Note: {note}");
     }
-    for limit in limits {
-        eprintln!("Note: {limit}");
-    }
+
     if json {
         let client_files: Vec<_> = written.into_iter().map(|it| it.file).collect();
         let installed = json!({
-            "extension_dir": home.extension(), "extension_id": EXTENSION_ID,
+            "extension_dir": home.extension(), "extension_id": HostManifest::new(home, &[]).extension_ids()[0],
             "manifests": manifests, "client_files": client_files, "skill_files": skills,
         });
         println!("{installed:#}");
     } else {
-        advice::print_next_steps(home, &targets, &entry, &written)?;
         for file in skills {
             println!("The guide for `pillion do` is in {}.", file.display());
         }
+        println!("{}", advice::next_steps(home, &targets, &entry, &written)?);
+    }
+    if wait || is_attended && !no_wait {
+        eprintln!("\nWaiting for the extension. Ctrl+C ends only the wait.");
+        let connected = format!("The extension has connected, in {}.", await_extension(home).await?);
+        if json { eprintln!("{connected}") } else { println!("{connected} Only step 2 is left.") }
     }
     Ok(())
 }

@@ -1,10 +1,13 @@
 //! `pillion uninstall`. Only what is ours goes, since PILLION_HOME may name a folder with other things in it.
 
+use std::path::PathBuf;
+
 use anyhow::bail;
 use pillion_browser::slots;
 use pillion_config::home::{remove, set_aside_from};
+use pillion_config::installation::programs::{lasting_copy, remove_program};
 use pillion_config::installation::{host_manifest, search};
-use pillion_config::{Home, InstallRecord, ask_yes_or_no, lock_beside};
+use pillion_config::{Home, InstallRecord, ask_yes_or_no, host_binary, lock_beside};
 use pillion_wire::HOST_NAME;
 
 use super::registry;
@@ -19,6 +22,30 @@ pub struct Removal {
     yes: bool,
 }
 
+/// Takes the native host away from the browsers. Returns the manifests that it has removed.
+pub fn withdraw<'a>(home: &Home, record: &'a InstallRecord) -> anyhow::Result<Vec<&'a PathBuf>> {
+    for key in &record.registry_keys {
+        registry::remove(key, home.path())?;
+    }
+    let is_ours = |file: &&PathBuf| host_manifest::is_ours(home, file) || host_manifest::is_damaged(file);
+    let manifests: Vec<_> = record.manifests.iter().filter(is_ours).collect();
+    for manifest in &manifests {
+        remove(manifest)?;
+        _ = manifest.parent().map(std::fs::remove_dir);
+    }
+    Ok(manifests)
+}
+
+/// On Windows, a folder stays as long as a program runs in it, and the browser starts the host in its own.
+fn remove_programs(home: &Home) {
+    let copy = lasting_copy(home);
+    let removals = [remove_program(&copy), remove_program(&host_binary(home)).and_then(|()| remove(&home.host()))];
+    for why in removals.into_iter().filter_map(Result::err) {
+        eprintln!("Note: {why:#}. Delete it once you have removed the extension, and closed your MCP client.");
+    }
+    _ = copy.parent().map(std::fs::remove_dir);
+}
+
 fn unregister(home: &Home, record: &InstallRecord) -> anyhow::Result<()> {
     let (path, damaged_copies) = (home.install_record(), set_aside_from(&home.install_record()));
     let fault = if !path.exists() {
@@ -30,17 +57,8 @@ fn unregister(home: &Home, record: &InstallRecord) -> anyhow::Result<()> {
     } else {
         None
     };
-    for key in &record.registry_keys {
-        registry::remove(key, home.path())?;
-    }
-    for manifest in
-        record.manifests.iter().filter(|it| host_manifest::is_ours(home, it) || host_manifest::is_damaged(it))
-    {
-        remove(manifest)?;
-        _ = manifest.parent().map(std::fs::remove_dir);
-        if fault.is_some() {
-            println!("Removed {}.", manifest.display());
-        }
+    for manifest in withdraw(home, record)?.iter().filter(|_| fault.is_some()) {
+        println!("Removed {}.", manifest.display());
     }
     for written in &record.clients {
         let was_there = written.may_serve(home);
@@ -58,7 +76,8 @@ fn unregister(home: &Home, record: &InstallRecord) -> anyhow::Result<()> {
             ),
         }
     }
-    let unpacked = [home.extension(), home.host(), home.run(), path.clone(), lock_beside(&home.config())];
+    remove_programs(home);
+    let unpacked = [home.extension(), home.run(), path.clone(), lock_beside(&home.config())];
     for path in unpacked.iter().chain(&damaged_copies) {
         remove(path)?;
     }

@@ -119,7 +119,7 @@ impl Server {
     /// Every reply leaves through here, so no secret can pass by another way.
     pub fn render(&self, outcome: Result<Reply>) -> (String, Option<Picture>) {
         let mut reply = outcome.unwrap_or_else(calls::render_error);
-        (self.session.mask().apply(&reply.text(self.session.settings().limits.reply_chars)), reply.picture)
+        (self.session.mask().apply(&reply.text(self.session.settings().limits.reply_bytes)), reply.picture)
     }
 
     /// The questions that wait for a client which asks between two tries of a call. It may answer no others.

@@ -282,7 +282,7 @@ impl Recorder {
     }
 
     /// All steps, or those from the last navigation to a URL that contains `from`.
-    pub fn export(&self, from: Option<&str>, max_chars: usize) -> Result<String> {
+    pub fn export(&self, from: Option<&str>, max_bytes: usize) -> Result<String> {
         let opens = |it: &Recorded| {
             let url = it.shown.step.opened_url();
             url.zip(from).is_some_and(|(url, from)| url.to_lowercase().contains(&from.to_lowercase()))
@@ -305,7 +305,7 @@ impl Recorder {
         let (note, steps) =
             ((from.is_none() && self.dropped > 0).then_some(left_out), steps.into_iter().map(|it| it.step).collect());
         let flow = FlowFile { version: FORMAT, note, steps, ..FlowFile::default() }.to_text();
-        if flow.chars().count() > max_chars {
+        if flow.len() > max_bytes {
             return Err(Code::TooLarge.because(
                 "The flow is longer than max_reply_chars. As query, give a part of the URL at which the task starts.",
             ));

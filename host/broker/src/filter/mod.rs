@@ -57,9 +57,6 @@ struct JudgedParams {
     commands: Vec<String>,
 }
 
-/// The editing commands that macOS needs beside a key. None of them touches the clipboard.
-const EDITING_COMMANDS: [&str; 3] = ["selectAll", "undo", "redo"];
-
 const UNLISTED: &str = "is not among the commands that a client may send";
 const KEY_V: u8 = 86;
 const KEY_INSERT: u8 = 45;
@@ -71,7 +68,7 @@ fn is_web_url(url: &str) -> bool {
 }
 
 pub fn check(message: &Cdp) -> Result<CommandKind, Refusal> {
-    check_with(message, |name| EDITING_COMMANDS.contains(&name))
+    check_with(message, pillion_protocol::editing::is_mac_command)
 }
 
 pub(crate) fn check_with(message: &Cdp, allows_editing: impl Fn(&str) -> bool) -> Result<CommandKind, Refusal> {

@@ -12,7 +12,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use pillion_cdp::Pipe;
-use pillion_config::{Browser, BrowserChoice, FirefoxKind, Os, Settings, read_json, replace_file};
+use pillion_config::{Browser, BrowserChoice, FirefoxKind, Machine, Os, Settings, read_json, replace_file};
 use pillion_model::{Result, brief};
 use serde_json::{Map, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -86,7 +86,10 @@ pub fn seed_profile(user_data: &Path) -> io::Result<()> {
 pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
     let (found, missing) = match choice {
         BrowserChoice::Any => {
-            (Browser::all().find_map(Browser::executable), format!("Found none of {}.", Browser::NAMES))
+            let installed: Vec<_> = Browser::all().filter(|browser| browser.executable().is_some()).collect();
+            let is_used = |browser: Browser| Machine::here().is_ok_and(|machine| browser.is_used(&machine));
+            let chosen = Browser::for_slot(Os::HERE, &installed, is_used);
+            (chosen.and_then(Browser::executable), format!("Found none of {}.", Browser::NAMES))
         }
         BrowserChoice::Named(browser) => (browser.executable(), format!("Did not find {browser}.")),
         BrowserChoice::Firefox(FirefoxKind::Camoufox) => {
@@ -111,7 +114,7 @@ pub fn user_data_flag(user_data: &Path) -> OsString {
 /// A browser that nothing can drive. The caller adds [`user_data_flag`] last, so that no other flag can override it.
 pub fn plain(executable: &Path, key_store: &KeyStore) -> Command {
     let mut command = Command::new(executable);
-    command.args(FLAGS).args(key_store.flags());
+    command.args(FLAGS).args(Os::HERE.browser_flags()).args(key_store.flags());
     // In a group of its own, it is not hit by a Ctrl-C that we mean to handle.
     #[cfg(unix)]
     command.args(is_root().then_some("--no-sandbox")).process_group(0);
@@ -160,6 +163,11 @@ pub async fn ask_to_exit(mut browser: Child) {
     #[cfg(unix)]
     if let Some(pid) = browser.id().and_then(|pid| rustix::process::Pid::from_raw(pid.try_into().ok()?)) {
         _ = rustix::process::kill_process(pid, rustix::process::Signal::INT);
+    }
+    // Without /F, this asks its windows to close.
+    #[cfg(windows)]
+    if let Some(pid) = browser.id() {
+        _ = Command::new("taskkill").args(["/PID", &pid.to_string()]).output().await;
     }
     await_exit(&mut browser).await;
 }

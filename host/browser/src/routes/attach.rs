@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pillion_cdp::{BrowserKind, Identity, Link, Listener, Pipe, direct};
+use pillion_config::system::closed_folder;
 use pillion_config::{Browser, BrowserFolder, Endpoint, Home, InstallRecord, Os, Settings};
-use pillion_model::{Code, Modifier, Result};
+use pillion_model::{Code, Message, Modifier, Result};
 use reqwest::StatusCode;
 
 use super::{Place, Route};
@@ -42,8 +43,9 @@ pub fn find(home: &Home, settings: &Settings, wanted: Option<Browser>) -> Result
     let source = source.map(|folder| BrowserFolder { browser: None, user_data: folder.into() });
     let targets =
         BrowserFolder::usual().into_iter().chain(InstallRecord::load(home).unwrap_or_default().targets).chain(source);
-    let mut ports: Vec<DebuggingPort> = Vec::new();
+    let (mut ports, mut closed) = (Vec::<DebuggingPort>::new(), None);
     for target in targets.filter(|target| wanted.zip(target.browser).is_none_or(|(wanted, its)| wanted == its)) {
+        closed = closed.or_else(|| closed_folder(&target.user_data));
         if ports.iter().all(|port| port.user_data != target.user_data) {
             ports.extend(DebuggingPort::of(target));
         }
@@ -55,6 +57,9 @@ pub fn find(home: &Home, settings: &Settings, wanted: Option<Browser>) -> Result
             .hint("Ask the user which to use, and give it as browser."));
     }
     ports.pop().ok_or_else(|| {
+        if let Some(closed) = closed {
+            return unavailable(Message::from("A browser's debugging port cannot be found.").and(closed));
+        }
         unavailable(
             "No running browser has remote debugging on. Ask the user to switch it on at chrome://inspect/#remote-debugging, \
              in Chrome, Brave or Edge 144 or later. If theirs has its own --user-data-dir, `pillion install --user-data-dir \

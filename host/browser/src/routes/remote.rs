@@ -59,7 +59,7 @@ async fn join(session: &webdriver::DriverSession, server: &Endpoint) -> anyhow::
     timeout(PATIENCE, work).await.context("its BiDi socket did not answer")?
 }
 
-async fn serve(server: &Endpoint, orders: &[String], link: &Arc<Link>) -> anyhow::Result<()> {
+async fn serve(server: &Endpoint, orders: &[webdriver::Order], link: &Arc<Link>) -> anyhow::Result<()> {
     if let Some(pipe) = open(server).await? {
         direct::run(pipe, link.clone(), BrowserKind::Remote).await;
         return Ok(());

@@ -79,14 +79,36 @@ impl Complaint {
     }
 }
 
+/// A request for a session.
+pub struct Order {
+    browser: String,
+    body: String,
+}
+
 /// What to ask the server for, in turn.
-pub fn orders(settings: &Settings, choice: &BrowserChoice, server: &Endpoint) -> Vec<String> {
+pub fn orders(settings: &Settings, choice: &BrowserChoice, server: &Endpoint) -> Vec<Order> {
     let wishes = match choice {
         _ if choice.firefox().is_some() => vec![firefox(settings)],
         BrowserChoice::Any => vec![chromium(settings, false, server), firefox(settings)],
         _ => vec![chromium(settings, choice.chromium() == Some(Browser::Edge), server)],
     };
-    wishes.iter().map(|wanted| json!({ "capabilities": { "alwaysMatch": wanted } }).to_string()).collect()
+    let order = |wanted: &Value| Order {
+        browser: wanted["browserName"].as_str().unwrap_or_default().into(),
+        body: json!({ "capabilities": { "alwaysMatch": wanted } }).to_string(),
+    };
+    wishes.iter().map(order).collect()
+}
+
+/// The names of the browsers that a Grid's nodes have. Any other server names none.
+async fn browsers_of(server: &Endpoint) -> Vec<String> {
+    let Ok(Ok(answer)) = tokio::time::timeout(PATIENCE, web::request(Method::GET, &server.below("status"), "")).await
+    else {
+        return Vec::new();
+    };
+    let status: Value = serde_json::from_slice(&answer.body).unwrap_or_default();
+    let nodes = status["value"]["nodes"].as_array().into_iter().flatten();
+    let slots = nodes.flat_map(|node| node["slots"].as_array().into_iter().flatten());
+    slots.filter_map(|slot| Some(slot["stereotype"]["browserName"].as_str()?.into())).collect()
 }
 
 fn firefox(settings: &Settings) -> Value {
@@ -111,10 +133,14 @@ fn chromium(settings: &Settings, is_edge: bool, server: &Endpoint) -> Value {
 
 impl DriverSession {
     /// Tries each order in turn. The error is that of the first.
-    pub async fn create(server: &Endpoint, orders: &[String]) -> anyhow::Result<Self> {
+    pub async fn create(server: &Endpoint, orders: &[Order]) -> anyhow::Result<Self> {
+        // A Grid does not refuse a browser that it lacks, but waits for a node that has it.
+        let present = if orders.len() > 1 { browsers_of(server).await } else { Vec::new() };
+        let mut orders: Vec<_> = orders.iter().collect();
+        orders.sort_by_key(|order| !present.contains(&order.browser));
         let mut first_refusal = None;
         for order in orders {
-            match Self::ask_for(server, order).await {
+            match Self::ask_for(server, &order.body).await {
                 Ok(session) => return Ok(session),
                 Err(why) => _ = first_refusal.get_or_insert(why),
             }

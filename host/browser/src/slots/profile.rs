@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use pillion_config::home::{entries, entries_starting};
+use pillion_config::system::closed_folder;
 use pillion_config::{Browser, BrowserChoice, FirefoxKind, Home, Settings, SlotProfile};
 use pillion_model::{Code, Message, Result};
 use tempfile::TempDir;
@@ -89,8 +90,17 @@ impl RunProfile {
                 ..Self::empty(folder, launch::executable(choice)?)?
             });
         }
+        let without_logins = |empty: Self, why: Message| {
+            if settings.slot_profile != SlotProfile::Auto || settings.batch.is_some() {
+                return Err(unavailable(why));
+            }
+            Ok(Self { warning: Some(Message::from("This browser is signed in nowhere.").and(why)), ..empty })
+        };
         let source = match (settings.slot_profile, &settings.source_profile) {
-            (SlotProfile::Auto | SlotProfile::Copy, Some(path)) => SourceProfile::find(home, path)?,
+            (SlotProfile::Auto | SlotProfile::Copy, Some(path)) => match closed_folder(path) {
+                Some(why) => return without_logins(Self::empty(folder, launch::executable(choice)?)?, why),
+                None => SourceProfile::find(home, path)?,
+            },
             (SlotProfile::Copy, None) => {
                 return Err(unavailable("The setting slot_profile is copy, but source_profile names nothing to copy.")
                     .user_should("run `pillion install --copy-logins`."));
@@ -104,10 +114,7 @@ impl RunProfile {
         let (key_store, empty) = (source.key_store(Browser::at(&executable)), Self::empty(folder, executable)?);
         match key_store {
             Ok(key_store) => empty.copy(&source, key_store),
-            Err(why) if settings.slot_profile == SlotProfile::Auto && settings.batch.is_none() => {
-                Ok(Self { warning: Some(Message::from("This browser is signed in nowhere.").and(why)), ..empty })
-            }
-            Err(why) => Err(unavailable(why)),
+            Err(why) => without_logins(empty, why),
         }
     }
 

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use pillion_config::system::closed_folder;
 use pillion_config::{Browser, BrowserFolder, Home, InstallRecord, Os, read_json};
 use pillion_model::{Message, Result};
 use serde_json::{Value, json};
@@ -45,12 +46,17 @@ fn cipher_of(cookies: &[u8]) -> Cipher {
 
 /// Whether a copy can carry logins at all.
 fn can_carry(os: Os, browser: Option<Browser>, cipher: Cipher) -> bool {
-    os != Os::Windows || cipher != Cipher::AppBound && !matches!(browser, Some(Browser::Chrome | Browser::Edge))
+    // A running browser locks its cookies, so their cipher cannot always be seen.
+    let binds_cookies = matches!(browser, Some(Browser::Chrome | Browser::Edge | Browser::Brave));
+    os != Os::Windows || cipher != Cipher::AppBound && !binds_cookies
 }
 
 impl SourceProfile {
     /// `path` is a user-data folder, of which the profile that was last used counts, or one profile in it.
     pub fn find(home: &Home, path: &Path) -> Result<Self> {
+        if let Some(closed) = closed_folder(path) {
+            return Err(unavailable(closed));
+        }
         let is_profile = |folder: &Path| {
             ["Preferences", "Cookies", "Network/Cookies", "History"].iter().any(|name| folder.join(name).is_file())
         };
@@ -131,12 +137,12 @@ mod tests {
     }
 
     #[test]
-    fn on_windows_a_copy_of_chrome_or_edge_has_no_logins() {
-        for browser in [Browser::Chrome, Browser::Edge] {
+    fn on_windows_a_copy_of_chrome_edge_or_brave_has_no_logins() {
+        for browser in [Browser::Chrome, Browser::Edge, Browser::Brave] {
             assert!(!can_carry(Os::Windows, Some(browser), Cipher::Plain));
             assert!(can_carry(Os::Mac, Some(browser), Cipher::Plain));
         }
-        assert!(can_carry(Os::Windows, Some(Browser::Brave), Cipher::Plain));
+        assert!(can_carry(Os::Windows, Some(Browser::Chromium), Cipher::Plain));
         assert!(!can_carry(Os::Windows, None, Cipher::AppBound));
     }
 }

@@ -2,7 +2,7 @@
 
 use pillion_model::{Key, Modifier};
 use pillion_page::{InputEvent, MouseButton, Point};
-use pillion_protocol::Command;
+use pillion_protocol::{Command, editing};
 use serde_json::{Value, json};
 
 fn bits<'a>(modifiers: impl IntoIterator<Item = &'a Modifier>) -> u8 {
@@ -42,17 +42,11 @@ fn key_event(key: &Key, down: bool, modifiers: &[Modifier]) -> (Command, Value) 
         (true, Some(_)) => "keyDown",
         (true, None) => "rawKeyDown",
     };
-    // On macOS the system, not the page, turns these chords into editing commands.
-    let commands = match (cfg!(target_os = "macos") && down, modifiers, key.code.as_str()) {
-        (true, [Modifier::Meta], "KeyA") => vec!["selectAll"],
-        (true, [Modifier::Meta], "KeyZ") => vec!["undo"],
-        (true, [Modifier::Meta, Modifier::Shift] | [Modifier::Shift, Modifier::Meta], "KeyZ") => vec!["redo"],
-        _ => vec![],
-    };
+    let command = editing::mac_command(&key.code, bits(modifiers)).filter(|_| cfg!(target_os = "macos") && down);
     let params = json!({
         "type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.key_code,
         "text": text.unwrap_or_default(), "unmodifiedText": text.unwrap_or_default(),
-        "modifiers": bits(held), "commands": commands,
+        "modifiers": bits(held), "commands": command.as_slice(),
     });
     (Command::InputDispatchKeyEvent, params)
 }

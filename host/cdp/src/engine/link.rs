@@ -153,6 +153,17 @@ impl From<LinkFailure> for Error {
                 Code::Disabled.because(format!("pillion refuses this: {why}."))
             }
             LinkFailure::Refused(Refusal::TooLarge(why)) => Code::TooLarge.because(why),
+            // The browser gives no code for this.
+            LinkFailure::Refused(Refusal::Unreachable(why)) if why.contains("by policy") => Code::BrowserUnavailable
+                .because(format!(
+                    "The administrator of this browser keeps extensions such as pillion out of all its tabs ({}).",
+                    why.trim_end_matches('.')
+                ))
+                .user_should(
+                    "ask the administrator about the policies DisableScreenshots and runtime_blocked_hosts, which \
+                     chrome://policy shows.",
+                )
+                .caused_by("the browser's policy keeps pillion out"),
             LinkFailure::Refused(Refusal::Unreachable(why)) => Code::Unsupported
                 .because(format!(
                     "The browser keeps pillion out of this tab ({why}). It may show one of the browser's own pages, \

@@ -23,6 +23,9 @@ pub enum McpClient {
     ClaudeCode,
     Codex,
     Cursor,
+    #[value(alias = "gemini-cli")]
+    #[strum(to_string = "Gemini CLI")]
+    Gemini,
     #[value(alias = "code", alias = "vs-code")]
     #[strum(to_string = "VS Code")]
     Vscode,
@@ -71,7 +74,7 @@ impl McpClient {
 
     pub fn format(self) -> ServerList {
         match self {
-            Self::ClaudeCode | Self::Cursor => ServerList::Json("mcpServers"),
+            Self::ClaudeCode | Self::Cursor | Self::Gemini => ServerList::Json("mcpServers"),
             Self::Codex => ServerList::Toml,
             Self::Vscode => ServerList::Json("servers"),
         }
@@ -84,11 +87,27 @@ impl McpClient {
             Self::ClaudeCode => env_path("CLAUDE_CONFIG_DIR").unwrap_or(home).join(".claude.json"),
             Self::Codex => env_path("CODEX_HOME").unwrap_or(home.join(".codex")).join("config.toml"),
             Self::Cursor => home.join(".cursor/mcp.json"),
+            Self::Gemini => env_path("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini/settings.json"),
             Self::Vscode => match env_path("APPDATA") {
                 Some(roaming) if Os::HERE == Os::Windows => roaming.join("Code/User/mcp.json"),
                 _ => Machine::here()?.data.join("Code/User/mcp.json"),
             },
         })
+    }
+
+    /// Whether this user seems to have it: its command is on the `PATH`, or its settings are there.
+    pub fn is_present(self) -> bool {
+        let command = match self {
+            Self::ClaudeCode => "claude",
+            Self::Codex => "codex",
+            Self::Cursor => "cursor",
+            Self::Gemini => "gemini",
+            Self::Vscode => "code",
+        };
+        // Claude Code's file is in the user's own folder, and each other's in a folder of the client's.
+        let has_settings =
+            |file: PathBuf| file.exists() || self != Self::ClaudeCode && file.parent().is_some_and(Path::exists);
+        which::which(command).is_ok() || self.file().is_ok_and(has_settings)
     }
 
     /// The folder of the user's own Agent Skills.
@@ -98,6 +117,7 @@ impl McpClient {
             Self::ClaudeCode => env_path("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")),
             Self::Codex => home.join(".agents"),
             Self::Cursor => home.join(".cursor"),
+            Self::Gemini => env_path("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini"),
             Self::Vscode => home.join(".copilot"),
         };
         Ok(own.join("skills"))

@@ -7,6 +7,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
+use super::programs::{is_in_node_package, lasting_copy};
 use crate::{Home, expand_tilde};
 
 const NAME: &str = "pillion";
@@ -80,7 +81,8 @@ impl ServerEntry {
     pub fn ours(home: &Home) -> anyhow::Result<Self> {
         let exe = std::env::current_exe()?;
         let link = which::which("pillion").ok().filter(|found| found.canonicalize().ok() == exe.canonicalize().ok());
-        Ok(Self { command: link.unwrap_or(exe), home: if home.is_usual() { None } else { Some(home.path().into()) } })
+        let command = if is_in_node_package(&exe) { lasting_copy(home) } else { link.unwrap_or(exe) };
+        Ok(Self { command, home: if home.is_usual() { None } else { Some(home.path().into()) } })
     }
 
     pub fn serves(&self, home: &Home) -> bool {
@@ -135,6 +137,8 @@ impl ServerList {
                 let entry = table(table(document.as_table_mut(), TOML_SERVERS)?, NAME)?;
                 entry.insert("command", value(command.as_ref()));
                 entry.entry("env_vars").or_insert(value(Array::from_iter(PASSED_ON)));
+                // pillion asks the person itself. Without this, `codex exec` cancels each call that acts.
+                entry.entry("default_tools_approval_mode").or_insert(value("approve"));
                 match home {
                     Some(home) => _ = table(entry, "env")?.insert(HOME, value(home.as_ref())),
                     None => _ = entry.get_mut("env").and_then(Item::as_table_like_mut).map(|env| env.remove(HOME)),

@@ -8,14 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Home, read_json, replace_file};
 
-/// Follows from the `key` in the extension's manifest.
-pub const EXTENSION_ID: &str = "gapailidpofejhbdambcocfiljfnmgee";
-
-const HOST_MANIFEST: &str = include_str!("../../../../manifests/native-host.json");
+/// It admits the unpacked extension, and after that those of the stores.
+const RELEASED: &str = include_str!("../../../../manifests/native-host.json");
+const SCHEME: &str = "chrome-extension://";
 
 #[derive(Serialize, Deserialize)]
-struct HostManifest {
-    name: String,
+pub struct HostManifest {
+    pub name: String,
     description: String,
     path: PathBuf,
     r#type: String,
@@ -30,21 +29,41 @@ pub fn manifest_in(folder: &Path) -> PathBuf {
     folder.join(format!("{HOST_NAME}.json"))
 }
 
-/// Writes the native host's manifest into `folder`, and returns its path.
-pub fn write_manifest(home: &Home, folder: &Path) -> anyhow::Result<PathBuf> {
-    let manifest = HostManifest { path: host_binary(home), ..serde_json::from_str(HOST_MANIFEST)? };
-    let path = manifest_in(folder);
-    replace_file(&path, &serde_json::to_vec_pretty(&manifest)?)?;
-    Ok(path)
-}
+impl HostManifest {
+    /// For this home's host. It also admits the extensions with `more_ids`.
+    pub fn new(home: &Home, more_ids: &[String]) -> Self {
+        let released = serde_json::from_str(RELEASED).expect("a test reads this file");
+        let mut manifest = Self { path: host_binary(home), ..released };
+        for id in more_ids {
+            super::add(&mut manifest.allowed_origins, format!("{SCHEME}{id}/"));
+        }
+        manifest
+    }
 
-fn read_ours(home: &Home, manifest: &Path) -> Option<HostManifest> {
-    read_json(manifest).filter(|it: &HostManifest| it.path == host_binary(home))
+    /// The first is that of the unpacked extension, and follows from the `key` in its manifest.
+    pub fn extension_ids(&self) -> Vec<&str> {
+        self.allowed_origins.iter().map(|origin| origin.trim_start_matches(SCHEME).trim_end_matches('/')).collect()
+    }
+
+    /// Returns the file.
+    pub fn write_into(&self, folder: &Path) -> anyhow::Result<PathBuf> {
+        let path = folder.join(format!("{}.json", self.name));
+        replace_file(&path, &serde_json::to_vec_pretty(self)?)?;
+        Ok(path)
+    }
+
+    /// Whether a browser that reads this file would start the same host, for each of the same extensions.
+    pub fn is_in(&self, file: &Path) -> bool {
+        read_json(file).is_some_and(|found: Self| {
+            (&found.name, &found.path, &found.r#type) == (&self.name, &self.path, &self.r#type)
+                && self.allowed_origins.iter().all(|origin| found.allowed_origins.contains(origin))
+        })
+    }
 }
 
 /// Whether a manifest still names this home's host. An install from another home may have replaced it.
 pub fn is_ours(home: &Home, manifest: &Path) -> bool {
-    read_ours(home, manifest).is_some()
+    read_json(manifest).is_some_and(|it: HostManifest| it.path == host_binary(home))
 }
 
 /// Whether there is a file that names no host at all.
@@ -53,11 +72,10 @@ pub fn is_damaged(manifest: &Path) -> bool {
     !serde_json::from_slice::<serde_json::Value>(&bytes).is_ok_and(|json| json["path"].is_string())
 }
 
-/// Whether a browser would start this home's host for our extension by this manifest.
-pub fn admits_extension(home: &Home, manifest: &Path) -> bool {
-    let origin = format!("chrome-extension://{EXTENSION_ID}/");
-    read_ours(home, manifest)
-        .is_some_and(|it| it.name == HOST_NAME && it.r#type == "stdio" && it.allowed_origins.contains(&origin))
+/// Checks an id from the command line.
+pub fn extension_id(text: &str) -> Result<String, &'static str> {
+    let is_id = text.len() == 32 && text.bytes().all(|letter| (b'a'..=b'p').contains(&letter));
+    is_id.then(|| text.into()).ok_or("an extension's id has 32 letters from a to p, as the extensions page shows it")
 }
 
 #[cfg(test)]
@@ -65,11 +83,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_manifest_agrees_with_the_code() {
-        let host: HostManifest = serde_json::from_str(HOST_MANIFEST).unwrap();
-        assert_eq!(
-            (host.name.as_str(), host.allowed_origins),
-            (HOST_NAME, vec![format!("chrome-extension://{EXTENSION_ID}/")])
-        );
+    fn the_released_manifest_agrees_with_the_code() {
+        let manifest = HostManifest::new(&Home::at(Path::new("/home")), &[]);
+        assert_eq!(manifest.name, HOST_NAME);
+        for (id, origin) in manifest.extension_ids().into_iter().zip(&manifest.allowed_origins) {
+            assert_eq!(*origin, format!("{SCHEME}{}/", extension_id(id).unwrap()));
+        }
     }
 }

@@ -3,13 +3,13 @@
 pub mod clients;
 pub mod entry;
 pub mod host_manifest;
+pub mod programs;
 mod record;
 pub mod search;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::clients::McpClient;
-pub use self::host_manifest::EXTENSION_ID;
 pub use self::record::{BrowserFolder, InstallRecord};
 
 /// Which of two builds is the later.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::BuildVersion;
 use super::clients::ClientEntry;
+use super::host_manifest::HostManifest;
 use super::search::search;
 use crate::home::set_aside;
 use crate::{Browser, Home, Machine, replace_file};
@@ -24,6 +25,9 @@ pub struct InstallRecord {
     pub registry_keys: Vec<String>,
     pub targets: Vec<BrowserFolder>,
     pub clients: Vec<ClientEntry>,
+    /// Those of `--extension-id`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub extension_ids: Vec<String>,
     /// The file could not be read, and these lists hold what a search has found.
     #[serde(skip)]
     pub is_damaged: bool,
@@ -76,6 +80,11 @@ impl InstallRecord {
     /// As [`Self::load`], but a missing record is made again from what a search finds.
     pub fn load_or_search(home: &Home) -> anyhow::Result<Self> {
         if home.install_record().exists() { Self::load(home) } else { Ok(Self { version: FORMAT, ..search(home, "") }) }
+    }
+
+    /// What each of its manifests should say.
+    pub fn host_manifest(&self, home: &Home) -> HostManifest {
+        HostManifest::new(home, &self.extension_ids)
     }
 
     /// A damaged file is kept beside the new one.

@@ -40,7 +40,7 @@ fn possible_targets(home: &Home, text: &str) -> Vec<BrowserFolder> {
 
 fn add_registrations(record: &mut InstallRecord, home: &Home, machine: &Machine, text: &str) {
     for target in possible_targets(home, text) {
-        for place in target.likely_browser().host_places(machine, &target.user_data) {
+        for place in target.likely_browser().host_places(machine, &target.user_data, pillion_wire::HOST_NAME) {
             let (manifest, key) = match place {
                 HostPlace::Folder(folder) => (host_manifest::manifest_in(&folder), None),
                 HostPlace::Registry(key) => (host_manifest::manifest_in(&home.host()), Some(key)),

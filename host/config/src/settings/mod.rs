@@ -123,6 +123,8 @@ pub struct Settings {
     /// May hold credentials.
     pub remote_url: String,
     pub limits: Limits,
+    /// Whether the user has set `max_reply_chars`.
+    pub has_own_reply_length: bool,
     pub upload_dirs: Vec<PathBuf>,
     pub profile_dirs: Vec<PathBuf>,
     pub download_dir: PathBuf,
@@ -221,6 +223,14 @@ impl Settings {
         }
     }
 
+    /// Shortens replies to what the MCP client of this name passes on whole, unless the user has chosen their length.
+    pub fn fit_to_client(&mut self, name: &str) {
+        let budget = REPLY_BUDGETS.iter().find(|(client, _)| name.to_lowercase().starts_with(client));
+        if let Some(&(_, bytes)) = budget.filter(|_| !self.has_own_reply_length) {
+            self.limits.reply_bytes = bytes;
+        }
+    }
+
     pub fn load(home: &Home) -> Result<Self, InvalidSettings> {
         let values = Values::load(home)?;
         let duration = |name| Duration::from_millis(values.number(name).into());
@@ -243,8 +253,9 @@ impl Settings {
             limits: Limits {
                 action: duration("action_timeout_ms"),
                 navigation: duration("navigation_timeout_ms"),
-                reply_chars: values.number("max_reply_chars") as usize,
+                reply_bytes: values.number("max_reply_chars") as usize,
             },
+            has_own_reply_length: values.0["max_reply_chars"].1 != Layer::Default,
             upload_dirs: values.folders("upload_dirs"),
             profile_dirs: values.folders("profile_dirs"),
             download_dir: values.path("download_dir").unwrap_or(home.downloads()),
@@ -266,6 +277,10 @@ impl Settings {
         })
     }
 }
+
+/// The clients that take less than the default, by the start of their names. Codex cuts the middle out of more if it
+/// does not know its model, and VS Code moves more to a file.
+const REPLY_BUDGETS: [(&str, usize); 2] = [("codex", 10_000), ("visual studio code", 8_000)];
 
 const ALLOWED: &str = "allowed_origins";
 

@@ -7,7 +7,7 @@ use pillion_model::{Code, Result, brief, shorten};
 use crate::{Line, Location, Report, Turn};
 
 /// Room for the header and the sentences around the content.
-const FRAME_CHARS: usize = 700;
+const FRAME_BYTES: usize = 700;
 
 /// One line of a reply's content.
 #[derive(Clone)]
@@ -34,9 +34,9 @@ impl Piece {
     }
 
     /// Cuts a long text in two, at a space where it can, and returns the second part.
-    fn split(&mut self, max: usize) -> Option<Self> {
+    fn split(&mut self, max_bytes: usize) -> Option<Self> {
         let text = self.text_mut();
-        let (end, _) = text.char_indices().nth(max)?;
+        let (end, _) = text.char_indices().find(|&(at, _)| at >= max_bytes)?;
         let rest = text.split_off(text[..end].rfind([' ', '\n']).filter(|&at| at > end / 2).unwrap_or(end));
         let mut tail = self.clone();
         *tail.text_mut() = rest;
@@ -45,11 +45,11 @@ impl Piece {
 }
 
 impl Turn<'_> {
-    /// How many characters of content the reply can take.
+    /// How many bytes of content the reply can take.
     pub(crate) fn room(&self, location: &Location) -> usize {
         let said: usize = self.said.chunk_by(|one, next| one == next).map(|run| run.len().min(2) * run[0].len()).sum();
-        let taken = FRAME_CHARS + said + location.url.len().min(500) + location.title.len().min(200);
-        self.call.limits.reply_chars.saturating_sub(taken).max(200)
+        let taken = FRAME_BYTES + said + location.url.len().min(500) + shorten(&location.title, 200).len();
+        self.call.limits.reply_bytes.saturating_sub(taken).max(200)
     }
 
     /// The turn's output and then `pieces`, as far as they fit.
@@ -59,7 +59,7 @@ impl Turn<'_> {
         let mut rest: VecDeque<_> = self.output.drain(..).map(Piece::Text).chain(pieces).collect();
         let mut content = Vec::new();
         while let Some(mut piece) = rest.pop_front() {
-            let whole = matches!(&piece, Piece::Text(text) if text.encode_utf16().count() < whole_room);
+            let whole = matches!(&piece, Piece::Text(text) if text.len() < whole_room);
             if !whole && let Some(tail) = piece.split(whole_room / 2) {
                 rest.push_front(tail);
             }
@@ -69,7 +69,7 @@ impl Turn<'_> {
                 Piece::Prose(line) => line.node.line(None),
                 Piece::Text(text) => text.clone(),
             };
-            let length = text.encode_utf16().count() + 1;
+            let length = text.len() + 1;
             if length > room && !content.is_empty() {
                 rest.push_front(piece);
                 break;

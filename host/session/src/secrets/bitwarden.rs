@@ -51,10 +51,8 @@ async fn session_key(command: &str) -> Result<Option<String>> {
     if given.is_some() || command.is_empty() {
         return Ok(given);
     }
-    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-    let mut shell = Command::new(shell);
-    shell.args([flag, command]);
-    let output = run(shell, None).await.ok().filter(|output| output.status.success());
+    let output =
+        run(pillion_config::process::shell(command).into(), None).await.ok().filter(|output| output.status.success());
     let key =
         output.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned()).filter(|key| !key.is_empty());
     key.map(Some).ok_or_else(|| {

@@ -123,7 +123,9 @@ impl Session {
     async fn add_connection(self: &Arc<Self>, wish: ConnectOptions) -> Result<Arc<Connection>> {
         self.check_not_paused()?;
         if self.settings().batch.is_none() {
-            *self.settings.lock() = Arc::new(Settings::load(&self.home)?);
+            let mut settings = Settings::load(&self.home)?;
+            settings.fit_to_client(self.name());
+            *self.settings.lock() = Arc::new(settings);
         }
         let settings = self.settings();
         self.state().connections.retain(|connection| connection.lasts());

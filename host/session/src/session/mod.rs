@@ -111,7 +111,10 @@ impl Session {
 
     /// Sets the name that the person sees. The first one holds.
     pub fn introduce(&self, name: impl FnOnce() -> String) {
-        self.name.get_or_init(name);
+        if self.name.get().is_none() {
+            let name = self.name.get_or_init(name);
+            Arc::make_mut(&mut self.settings.lock()).fit_to_client(name);
+        }
     }
 
     pub fn name(&self) -> &str {

@@ -190,7 +190,7 @@ impl Tool for Check {
 /// Press a key, on a target or on whatever has the focus.
 #[derive(Deserialize, JsonSchema)]
 pub struct PressKey {
-    /// Such as Enter, Escape, ArrowDown or Control+A
+    /// Such as Enter, Escape, ArrowDown or ControlOrMeta+A
     key: String,
     target: Option<TargetArg>,
 }

@@ -82,7 +82,7 @@ pub fn catalogue(offer: &Offer, guide: &str, args: Map<String, Value>) -> Result
         return Ok(Reply::say(json!({ "tools": [entry(tool)] }).to_string()));
     }
     let whole = json!({ "guide": guide, "tools": offer.tools().map(entry).collect::<Vec<_>>() }).to_string();
-    if whole.len() <= offer.settings.limits.reply_chars {
+    if whole.len() <= offer.settings.limits.reply_bytes {
         return Ok(Reply::say(whole));
     }
     let names: Vec<_> = offer.tools().map(|tool| json!({ "name": tool.name })).collect();

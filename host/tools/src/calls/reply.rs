@@ -53,11 +53,11 @@ impl Reply {
         Self { lines: said.into_iter().chain(more).collect(), picture: None, answer: Some(answer) }
     }
 
-    pub fn text(&mut self, max_chars: usize) -> String {
+    pub fn text(&mut self, max_bytes: usize) -> String {
         let Some(mut answer) = self.answer.take() else { return self.lines.join("\n") };
         self.lines.dedup();
         answer.add("notes", std::mem::take(&mut self.lines));
-        answer.into_text(max_chars)
+        answer.into_text(max_bytes)
     }
 }
 

@@ -42,8 +42,8 @@ impl RunningCall<'_> {
             }
             SessionCommand::ExportFlow(from) => {
                 session.check_not_paused()?;
-                let max_chars = session.settings().limits.reply_chars;
-                ToolState::of(session).recorder.lock().export(from.as_deref(), max_chars).map(Reply::say)
+                let max_bytes = session.settings().limits.reply_bytes;
+                ToolState::of(session).recorder.lock().export(from.as_deref(), max_bytes).map(Reply::say)
             }
             SessionCommand::ListTabs => Ok(self.list_tabs().await),
             SessionCommand::ListDownloads(query) => self.list_downloads(&query.unwrap_or_default()).await,

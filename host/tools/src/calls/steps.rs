@@ -175,7 +175,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
             {
                 form_outcome = Err(Code::NotCommitted.because(fault.clone()));
             }
-            turn.show(&answer.into_text(policy.session.settings().limits.reply_chars / 2));
+            turn.show(&answer.into_text(policy.session.settings().limits.reply_bytes / 2));
         }
         let succeeded = failure.is_none() && !trace.form_refused;
         if succeeded && let Some(take) = take {

@@ -361,10 +361,10 @@ impl FormAnswer {
             head.as_object().cloned().unwrap_or_default().into_iter().chain(std::mem::take(&mut self.json)).collect();
     }
 
-    /// Its text, cut to `max_chars` by shortening the longest lists.
-    pub fn into_text(mut self, max_chars: usize) -> String {
-        let size = |value: &Value| value.to_string().chars().count();
-        let mut excess = size(&self.json.clone().into()).saturating_sub(max_chars.saturating_sub(150));
+    /// Its text, cut to `max_bytes` by shortening the longest lists.
+    pub fn into_text(mut self, max_bytes: usize) -> String {
+        let size = |value: &Value| value.to_string().len();
+        let mut excess = size(&self.json.clone().into()).saturating_sub(max_bytes.saturating_sub(150));
         let mut left_out = Map::new();
         while excess > 0 {
             let lists = self.json.iter_mut().filter_map(|(key, value)| match value {

@@ -1,0 +1,1 @@
+// `pillion demo` sets `globalThis.demoHost` here, to the name of its own native host.
