@@ -362,6 +362,7 @@ onEveryRoute(
       assert.match(reply, /^Write not sent: .*such as an ad blocker/m);
       const both = await submit(context, scripted(`${post(blocked.url, `"e=1"`)}.catch(() => {}); ${post(api.url)}`));
       assert.match(both, /^Write accepted: POST \/p\d+ \(HTTP 200\)\.$/m);
+      assert.match(await context.agent.fails("NAVIGATION_FAILED", "navigate", { url: blocked.url }), /an ad blocker/);
       assert.equal(blocked.requests().length, 0);
     });
   },

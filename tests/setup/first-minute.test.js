@@ -37,6 +37,8 @@ test("in a terminal, install asks about each client that it finds, and waits unt
   const welcome = await welcomeIn(browser);
   await welcome.says(/\nConnected\n[^]*puzzle piece[^]*Hand back[^]*ask:/);
   assert.doesNotMatch(await welcome.text(), /npx/);
+  const forBrave = world.start(["install", "--browser", "brave", "--wait"]);
+  await until(() => forBrave.said.stderr.includes("Waiting for the extension"));
 
   const agent = await Agent.start(world, { command: [readJson(gemini).mcpServers.pillion.command] });
   assert.match(await agent.open((await Site.start(world)).page("<h1>First page</h1>")), /First page/);
@@ -47,6 +49,26 @@ test("in a terminal, install asks about each client that it finds, and waits unt
   const again = await PersonsBrowser.launch(world, path.join(world.home, "extension"));
   await until(() => world.hosts().length);
   assert.deepEqual(await welcomePages(again), []);
+  assert.equal(forBrave.exitCode, null, forBrave.said.stdout);
+});
+
+test("install keeps what a client writes during its questions, and passes over a client that it cannot change", async (t) => {
+  const world = World.of(t);
+  for (const name of ["Local State", "Default/Preferences"]) world.write(`.config/chromium/${name}`, "{}");
+  const claude = world.write(".claude.json", "{}");
+  const own = `[mcp_servers.pillion]\ncommand = "${BINARY}"\nenv = { PILLION_HOME = "${world.home}" }\n`;
+  const codex = world.write(".codex/config.toml", own);
+  world.write(".cursor/mcp.json", '{"mcpServers": {"pillion": {"command": "npx"}}}');
+  const command = [BINARY, "install", "--browser", "chromium", "--no-wait"];
+  const terminal = inTerminal(world, ["env", `PATH=${world.dir}`, ...command]);
+  await terminal.answer("Add pillion to Claude Code?", "\n");
+  await terminal.answer("Codex will not ask before it calls pillion", "n\n");
+  await terminal.shows("a copy of your logins");
+  fs.writeFileSync(claude, '{"meanwhile": 1}');
+  await terminal.answer("never copied", "n\n");
+  assert.equal(await terminal.ended, 0, terminal.screen);
+  assert.match(terminal.screen, /mcp\.json was left as it is, since its entry pillion runs something else/);
+  assert.deepEqual([Object.keys(readJson(claude)), fs.readFileSync(codex, "utf8")], [["meanwhile", "mcpServers"], own]);
 });
 
 test("with no terminal, install changes no client unasked, names those that it finds, and does not wait", (t) => {
@@ -103,6 +125,7 @@ test("in WSL, a client gets the Windows binary", (t) => {
     world.pillion(["install", "--client", "cursor"], inWsl).stdout,
     /`pillion.exe install`[^]*Restart Cursor/,
   );
+  assert.equal(world.pillion(["install", "--copy-logins"], inWsl).status, 2);
   const { pillion } = readJson(path.join(world.dir, ".cursor/mcp.json")).mcpServers;
   assert.deepEqual([pillion, fs.existsSync(world.home)], [{ type: "stdio", command: binary }, false]);
 });

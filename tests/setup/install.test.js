@@ -17,7 +17,7 @@ const command = fs.realpathSync(BINARY);
 test("install writes each client's entry beside what its file holds, and uninstall takes out just that", async (t) => {
   const world = World.of(t);
   const before = {
-    ".claude.json": '{\n  "big": 12345678901234567890123,\n  "projects": { "/a": { "mcpServers": {} } }\n}',
+    ".claude.json": '{\n  "big": 12345678901234567890123,\n  "projects": { "/cut \\ud83d": { "mcpServers": {} } }\n}',
     ".codex/config.toml": '\ufeff# Mine\r\nmodel = "x"  # chosen\r\n\r\n[mcp_servers.other]\r\ncommand = "other"\r\n',
     ".config/Code/User/mcp.json":
       '\ufeff{\r\n\t// Mine\r\n\t"servers": {\r\n\t\t"other": { "command": "other" },\r\n\t},\r\n}\r\n',
@@ -69,6 +69,37 @@ test("uninstall leaves an entry that the user had written, and says so", (t) => 
     /\.claude\.json was left as it is, since its entry was there before/,
   );
   assert.equal(JSON.parse(read(file)).mcpServers.pillion.env.PILLION_MODE, "manual");
+});
+
+test("uninstall keeps the comments above the entry in Codex's file", (t) => {
+  const world = World.of(t);
+  const file = world.write(".codex/config.toml", 'model = "x"\r\n');
+  assert.equal(world.pillion(ALL).status, 0);
+  const [comment, next] = ['# model = "y"\r\n', "\r\n[other]\r\nkey = 1\r\n"];
+  fs.writeFileSync(file, read(file).replace("[mcp_servers.pillion]", `${comment}$&`) + next);
+  assert.equal(world.pillion(["uninstall"]).status, 0);
+  assert.equal(read(file), `model = "x"\r\n\r\n${comment}${next}`);
+});
+
+test("a client's file that is read-only, or a link to nothing, stays as it is", (t) => {
+  const world = World.of(t);
+  const [file, link] = [world.write(".cursor/mcp.json", "{}"), path.join(world.dir, ".claude.json")];
+  fs.chmodSync(file, 0o444);
+  assert.match(world.pillion(ALL).stderr, /mcp\.json was left as it is, since it is read-only/);
+  fs.symlinkSync("dotfiles/claude.json", link);
+  assert.match(world.pillion(ALL).stderr, /link to a file that is not there/);
+  assert.deepEqual([read(file), fs.readlinkSync(link)], ["{}", "dotfiles/claude.json"]);
+});
+
+test("a browser whose folder cannot be written does not keep the others from pillion", (t) => {
+  const world = World.of(t);
+  for (const name of ["Local State", "NativeMessagingHosts"]) world.write(`.config/google-chrome/${name}`, "{}");
+  world.write(".config/chromium/Local State", "{}");
+  const { status, stdout, stderr } = world.pillion(["install", "--client", "cursor"], { PATH: world.dir });
+  assert.equal(status, 0, stderr);
+  assert.match(stderr, /chrome cannot use pillion\. Could not write/);
+  assert.match(stdout, /Registered pillion with chromium\.[^]*Restart Cursor/);
+  assert.equal(world.pillion(["install", "--browser", "chrome"]).status, 1);
 });
 
 test("a client's file that cannot be changed safely is named, and nothing is installed", (t) => {

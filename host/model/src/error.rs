@@ -132,8 +132,8 @@ impl Error {
 
     pub fn stopped() -> Self {
         Code::Stopped.because("The user has stopped your work in the browser.").hint(
-            "Do not retry: tell them, and go on only once they have pressed Allow again in the pill \
-                             or the extension's popup, or have restarted this MCP server.",
+            "Do not retry: tell them, and go on only once they have pressed Allow again in the pill or the extension's \
+             popup, or have restarted pillion.",
         )
     }
 

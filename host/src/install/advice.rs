@@ -47,7 +47,10 @@ pub fn path_note(home: &Home) -> Option<String> {
     let is_on_path = which::which_all("pillion").into_iter().flatten().any(|found| !is_in_node_package(&found));
     let copy = lasting_copy(home);
     let folder = copy.parent().filter(|_| copy.exists() && !is_on_path)?;
-    Some(format!("For commands such as `pillion doctor`, add {} to your PATH.", folder.display()))
+    Some(format!(
+        "For `pillion doctor`, for an agent's `pillion do` and for hooks, add {} to your PATH.",
+        folder.display()
+    ))
 }
 
 pub fn next_steps(

@@ -79,26 +79,39 @@ pub fn place_manifest(
     Ok(files)
 }
 
-/// Unpacks pillion into its home and registers it with `targets`. Returns the manifests.
+/// Unpacks pillion into its home and registers it with `targets`. Returns those for which that worked, and their manifests.
 pub fn register(
     home: &Home,
     machine: &Machine,
-    targets: &[BrowserFolder],
+    targets: Vec<BrowserFolder>,
     extension_ids: Vec<String>,
-) -> anyhow::Result<Vec<PathBuf>> {
-    let mut record = InstallRecord { build: this_build(), ..InstallRecord::load_or_search(home)? };
+) -> anyhow::Result<(Vec<BrowserFolder>, Vec<PathBuf>)> {
+    let earlier = InstallRecord::load_or_search(home)?;
+    if earlier.build.release > this_build().release {
+        eprintln!("Note: A newer pillion was installed here. This older one takes its place.");
+    }
+    let mut record = InstallRecord { build: this_build(), ..earlier };
     for id in extension_ids {
         add(&mut record.extension_ids, id);
     }
     bundle::unpack(home)?;
     super::upgrade::renew_manifests(home, &record)?;
-    let (manifest, mut files) = (record.host_manifest(home), Vec::new());
+    let manifest = record.host_manifest(home);
+    let (mut registered, mut files, mut failures) = (Vec::new(), Vec::new(), Vec::new());
     for target in targets {
-        for file in place_manifest(home, machine, &manifest, target, &mut record)? {
-            add(&mut files, file);
+        match place_manifest(home, machine, &manifest, &target, &mut record) {
+            Ok(placed) => {
+                placed.into_iter().for_each(|file| add(&mut files, file));
+                add(&mut record.targets, target.clone());
+                registered.push(target);
+            }
+            Err(why) => failures.push(format!("{} cannot use pillion. {why:#}", target.likely_browser())),
         }
-        add(&mut record.targets, target.clone());
         record.save(home)?;
     }
-    Ok(files)
+    ensure!(!registered.is_empty(), failures.join("\n"));
+    for failure in failures {
+        eprintln!("Note: {failure}");
+    }
+    Ok((registered, files))
 }

@@ -3,6 +3,7 @@
 mod advice;
 pub mod browsers;
 pub mod bundle;
+mod clients;
 mod logins;
 pub mod registry;
 mod uninstall;
@@ -12,11 +13,11 @@ pub mod wsl;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::bail;
-use pillion_browser::routes::extension::{describe, running_hosts};
+use anyhow::{bail, ensure};
+use pillion_browser::routes::extension::{Host, describe, running_hosts};
 use pillion_config::installation::host_manifest::{self, HostManifest};
-use pillion_config::terminal::{has_terminal, offer};
-use pillion_config::{Browser, ClientEntry, Home, InstallRecord, Machine, McpClient, ServerEntry};
+use pillion_config::terminal::has_terminal;
+use pillion_config::{Browser, ClientEntry, Home, InstallRecord, Machine, McpClient, ServerEntry, Usage};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
@@ -58,14 +59,6 @@ pub struct InstallOptions {
     json: bool,
 }
 
-/// The clients that are found, as far as the person wants pillion in them. One that has this entry already is not asked about.
-fn ask_for_clients(entry: &ServerEntry) -> Vec<McpClient> {
-    let has_entry = |client: McpClient| client.entry().is_ok_and(|present| present.as_ref() == Some(entry));
-    let wants =
-        |&client: &McpClient| client.is_present() && (has_entry(client) || offer(&format!("Add pillion to {client}?")));
-    McpClient::all().filter(wants).collect()
-}
-
 fn record_client(home: &Home, made: &ClientEntry) -> anyhow::Result<()> {
     let mut record = InstallRecord::load(home)?;
     if record.clients.iter().all(|earlier| earlier.file != made.file) {
@@ -86,10 +79,11 @@ fn install_skills(clients: &[McpClient]) -> Vec<PathBuf> {
 }
 
 /// Returns the browser and the profile in which an extension of this version has connected.
-async fn await_extension(home: &Home) -> anyhow::Result<String> {
+async fn await_extension(home: &Home, browser: Option<Browser>) -> anyhow::Result<String> {
+    let is_meant = |host: &&Host| browser.is_none_or(|browser| browser.to_string() == host.greeting.profile.browser);
     let limit = Instant::now() + PATIENCE;
     while Instant::now() < limit {
-        if let Some(host) = running_hosts(home).await.iter().find(|host| host.mismatch().is_none()) {
+        if let Some(host) = running_hosts(home).await.iter().filter(is_meant).find(|host| host.mismatch().is_none()) {
             return Ok(describe(&host.greeting.profile));
         }
         sleep(Duration::from_millis(250)).await;
@@ -102,7 +96,9 @@ pub async fn install(home: &Home, options: InstallOptions) -> anyhow::Result<()>
         options;
     let (machine, is_attended) = (Machine::here()?, has_terminal() && !json);
     if let (None, None, Some(binary)) = (browser, &user_data_dir, wsl::windows_binary()) {
-        return wsl::install(binary, &client, json);
+        ensure!(!wait && !copy_logins && extension_id.is_empty(), Usage(wsl::ONLY_CLIENTS.into()));
+        let entry = ServerEntry { command: binary, home: None };
+        return wsl::install(&entry, &clients::choose(client, &entry, is_attended)?, json);
     }
     let targets = browsers::choose(&machine, browser, user_data_dir)?;
     let limits = browsers::limits()?;
@@ -112,14 +108,13 @@ pub async fn install(home: &Home, options: InstallOptions) -> anyhow::Result<()>
     }
 
     let entry = ServerEntry::ours(home)?;
-    let clients = if client.is_empty() && is_attended { ask_for_clients(&entry) } else { client };
-    let changes = clients.iter().map(|client| client.prepare(&entry)).collect::<anyhow::Result<Vec<_>>>()?;
+    let clients = clients::choose(client, &entry, is_attended)?;
     let source = logins::choose(home, &targets, copy_logins, !json)?;
-    let manifests = browsers::register(home, &machine, &targets, extension_id)?;
+    let (targets, manifests) = browsers::register(home, &machine, targets, extension_id)?;
     source.map_or(Ok(()), |source| logins::record(home, &source))?;
     let mut written = Vec::new();
-    for change in changes {
-        let made = change()?;
+    for client in &clients {
+        let made = client.add(&entry)?;
         record_client(home, &made)?;
         written.push(made);
     }
@@ -143,7 +138,7 @@ pub async fn install(home: &Home, options: InstallOptions) -> anyhow::Result<()>
     }
     if wait || is_attended && !no_wait {
         eprintln!("\nWaiting for the extension. Ctrl+C ends only the wait.");
-        let connected = format!("The extension has connected, in {}.", await_extension(home).await?);
+        let connected = format!("The extension has connected, in {}.", await_extension(home, browser).await?);
         if json { eprintln!("{connected}") } else { println!("{connected} Only step 2 is left.") }
     }
     Ok(())

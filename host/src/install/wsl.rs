@@ -8,7 +8,11 @@ use pillion_config::{ClientEntry, McpClient, ServerEntry};
 use super::advice;
 
 pub const LIMIT: &str = "This is WSL, and a browser on Windows cannot start a program here. For such a browser, install \
-    pillion on Windows, and give your client the Windows binary, as in `claude mcp add --scope user pillion -- pillion.exe`.";
+    pillion on Windows, and give your client the Windows binary, as in `claude mcp add --scope user pillion -- pillion.exe`. \
+    If it came by npm, first add %USERPROFILE%\\.pillion\\bin to the PATH of Windows.";
+
+pub const ONLY_CLIENTS: &str = "In WSL this command only gives your clients the Windows binary. Give --wait, --copy-logins \
+    and --extension-id to `pillion.exe install`. For a browser that runs inside WSL, add --browser NAME.";
 
 pub fn is_here() -> bool {
     std::env::var_os("WSL_DISTRO_NAME").is_some()
@@ -20,10 +24,8 @@ pub fn windows_binary() -> Option<PathBuf> {
 }
 
 /// Gives these clients the Windows binary. Nothing else is installed here.
-pub fn install(binary: PathBuf, clients: &[McpClient], as_json: bool) -> anyhow::Result<()> {
-    let entry = ServerEntry { command: binary, home: None };
-    let changes = clients.iter().map(|client| client.prepare(&entry)).collect::<anyhow::Result<Vec<_>>>()?;
-    let written = changes.into_iter().map(|change| change()).collect::<anyhow::Result<Vec<ClientEntry>>>()?;
+pub fn install(entry: &ServerEntry, clients: &[McpClient], as_json: bool) -> anyhow::Result<()> {
+    let written = clients.iter().map(|client| client.add(entry)).collect::<anyhow::Result<Vec<ClientEntry>>>()?;
     if as_json {
         let client_files: Vec<_> = written.into_iter().map(|it| it.file).collect();
         println!("{:#}", serde_json::json!({ "windows_binary": entry.command, "client_files": client_files }));
@@ -33,7 +35,7 @@ pub fn install(binary: PathBuf, clients: &[McpClient], as_json: bool) -> anyhow:
         "This is WSL. Your browser runs on Windows, so your client will start the Windows binary.\n\n\
          1. Run `pillion.exe install`, unless you have done so, and load the extension as it says.\n\n{}\n\
          If the agent cannot open a page, run `pillion.exe doctor`. For a browser that runs inside WSL, add --browser NAME.",
-        advice::client_step(&entry, &written)?
+        advice::client_step(entry, &written)?
     );
     Ok(())
 }

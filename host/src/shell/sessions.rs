@@ -12,8 +12,8 @@ use futures_util::future::join_all;
 use interprocess::local_socket::tokio::prelude::*;
 use parking_lot::Mutex;
 use pillion_config::socket::{self, framing};
-use pillion_config::{Home, Settings, Stream, Surface, download_dir, termination_or_hang_up};
-use pillion_model::{Code, Error, Result, quote};
+use pillion_config::{Home, Settings, Stream, Surface, termination_or_hang_up};
+use pillion_model::{Code, Error, Result};
 use pillion_page::Picture;
 use pillion_session::Session;
 use pillion_tools::calls;
@@ -117,12 +117,7 @@ fn status_of(error: &Error) -> u8 {
 /// A shell shows no picture.
 fn save(session: &Session, Picture { base64, mime }: &Picture) -> Result<String> {
     let (bytes, folder) = (BASE64_STANDARD.decode(base64).unwrap_or_default(), &session.settings().download_dir);
-    let path = download_dir::write(folder, &mime.replace("image/", "screenshot."), &bytes).map_err(|why| {
-        Code::PathBlocked
-            .because(format!("The picture could not be saved ({why})."))
-            .user_should("check the setting download_dir.")
-    })?;
-    Ok(format!("Saved {} ({} bytes).", quote(&path.to_string_lossy()), bytes.len()))
+    calls::save_as::write(folder, &mime.replace("image/", "screenshot."), &bytes)
 }
 
 async fn serve(sessions: Arc<Sessions>, stream: Stream) {

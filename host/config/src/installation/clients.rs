@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
@@ -127,22 +127,33 @@ impl McpClient {
         self.format().find(&read(&self.file()?)?.0)
     }
 
-    /// Works out the change, and returns what makes it. So a file that cannot be changed is found before any is.
-    pub fn prepare(self, entry: &ServerEntry) -> anyhow::Result<impl FnOnce() -> anyhow::Result<ClientEntry> + use<>> {
+    /// Its file's text as it is and with the entry, and the byte-order mark.
+    fn texts(self, entry: &ServerEntry) -> anyhow::Result<(String, String, &'static str)> {
         let file = self.file()?;
-        let changed = read(&file).and_then(|(text, mark)| Ok((self.format().set(&text, entry)?, mark)));
-        let (text, mark) = changed.map_err(|why| {
-            anyhow!(
-                "{} was left as it is, since {why:#}. Nothing was installed. Correct it, or add the entry that \
-                 `pillion install` prints.",
-                file.display()
-            )
-        })?;
-        let adopted = self.entry().is_ok_and(|entry| entry.is_some());
-        Ok(move || {
-            let created = !file.exists();
-            save(&file, mark, &text).map(|()| ClientEntry { client: self, file, created, adopted })
-        })
+        let work_out = || {
+            let (before, mark) = read(&file)?;
+            let after = self.format().set(&before, entry)?;
+            let is_read_only = file.metadata().is_ok_and(|about| about.permissions().readonly());
+            ensure!(after == before || !is_read_only, "it is read-only");
+            ensure!(file.exists() || !file.is_symlink(), "it is a link to a file that is not there");
+            Ok((before, after, mark))
+        };
+        work_out().map_err(|why| anyhow!("{} was left as it is, since {why:#}", file.display()))
+    }
+
+    /// Whether [`Self::add`] would change its file. It fails if `add` would.
+    pub fn lacks(self, entry: &ServerEntry) -> anyhow::Result<bool> {
+        self.texts(entry).map(|(before, after, _)| after != before)
+    }
+
+    /// Reads the file just before it writes, since a running client changes it too.
+    pub fn add(self, entry: &ServerEntry) -> anyhow::Result<ClientEntry> {
+        let (file, (before, after, mark)) = (self.file()?, self.texts(entry)?);
+        let (created, adopted) = (!file.exists(), self.format().find(&before)?.is_some());
+        if after != before {
+            save(&file, mark, &after)?;
+        }
+        Ok(ClientEntry { client: self, file, created, adopted })
     }
 }
 

@@ -1,10 +1,12 @@
 //! pillion's entry in the text of a client's file. All else in that text stays as it is, comments and line ends too.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use anyhow::{Context, anyhow, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use regex::Regex;
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
 use super::programs::{is_in_node_package, lasting_copy};
@@ -40,11 +42,22 @@ pub enum ServerList {
     Toml,
 }
 
+/// JavaScript writes half of a cut emoji as an escape such as `\ud83d`, which the parser refuses. So while the parser has
+/// the text, such an escape starts with [`DISGUISE`] instead.
+static HALF_CHARACTER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\\u([dD][89a-fA-F][0-9a-fA-F]{2})").expect("it is a constant"));
+const DISGUISE: &str = "\\u0020\u{10FFFF}";
+
 /// No error quotes the file, which may hold keys.
 fn json(text: &str) -> anyhow::Result<CstRootNode> {
     let strict =
         ParseOptions { allow_missing_commas: false, allow_loose_object_property_names: false, ..Default::default() };
-    CstRootNode::parse(text, &strict).map_err(|why| anyhow!("line {} is not valid JSON", why.line_display()))
+    let text = HALF_CHARACTER.replace_all(text, format!("{DISGUISE}$1"));
+    CstRootNode::parse(&text, &strict).map_err(|why| anyhow!("line {} is not valid JSON", why.line_display()))
+}
+
+fn json_text(root: &CstRootNode) -> String {
+    root.to_string().replace(DISGUISE, "\\u")
 }
 
 fn toml(text: &str) -> anyhow::Result<DocumentMut> {
@@ -74,6 +87,10 @@ fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> anyhow::Result<&'a mut
         parent.insert(key, Item::Table(new));
     }
     parent.get_mut(key).and_then(Item::as_table_like_mut).context(MISSHAPEN)
+}
+
+fn has_comment_above(table: &Table) -> bool {
+    table.decor().prefix().and_then(|above| above.as_str()).is_some_and(|above| above.contains('#'))
 }
 
 impl ServerEntry {
@@ -130,7 +147,7 @@ impl ServerList {
                 } else if let Some(variable) = entry.object_value("env").and_then(|env| env.get(HOME)) {
                     variable.remove();
                 }
-                Ok(root.to_string())
+                Ok(json_text(&root))
             }
             Self::Toml => {
                 let mut document = toml(text)?;
@@ -160,12 +177,21 @@ impl ServerList {
                 if servers.to_string().split_whitespace().collect::<String>() == "{}" {
                     list.remove();
                 }
-                Ok(root.to_string())
+                Ok(json_text(&root))
             }
             Self::Toml => {
                 let mut document = toml(text)?;
-                table(document.as_table_mut(), TOML_SERVERS)?.remove(NAME);
-                Ok(with_line_ends_of(text, &document))
+                let servers = table(document.as_table_mut(), TOML_SERVERS)?;
+                match servers.get_mut(NAME).and_then(Item::as_table_mut).filter(|entry| has_comment_above(entry)) {
+                    // The user's comments would go with the table. So it is emptied, and its heading marked to be cut.
+                    Some(entry) => {
+                        entry.clear();
+                        entry.decor_mut().set_suffix("\0");
+                    }
+                    None => _ = servers.remove(NAME),
+                }
+                let text = with_line_ends_of(text, &document);
+                Ok(text.split_inclusive('\n').filter(|line| !line.contains('\0')).collect())
             }
         }
     }

@@ -187,6 +187,9 @@ pub fn failed(why: &str) -> Error {
         "INTERNET_DISCONNECTED" => {
             error.and("The browser is offline.").hint("If you have emulated that, end it. Otherwise tell the user.")
         }
+        "BLOCKED_BY_CLIENT" => error
+            .and("The browser has blocked it, or an extension such as an ad blocker has.")
+            .user_can("allow this site there."),
         "UNSAFE_PORT" => error.and("The browser refuses that port.").hint("Serve the page on another."),
         "HTTP_RESPONSE_CODE_FAILURE" => {
             error.and("The server answered with an error and no page.").hint("Check the URL.")

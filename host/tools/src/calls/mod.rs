@@ -15,7 +15,7 @@ mod order;
 mod permission;
 mod reply;
 mod run;
-mod save_as;
+pub mod save_as;
 pub mod schema;
 mod session_commands;
 pub mod status;
@@ -213,7 +213,7 @@ fn named(name: &str) -> Result<&'static Declaration> {
 }
 
 /// The `browser_` of a name may be left out.
-pub fn loosely_named(name: &str) -> Result<&'static Declaration> {
+fn loosely_named(name: &str) -> Result<&'static Declaration> {
     named(tool_named(name).unwrap_or(name))
 }
 

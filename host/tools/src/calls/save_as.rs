@@ -23,11 +23,16 @@ pub fn plain_name(wanted: &str, folder: &Path) -> Result<String> {
 /// The file always gets `extension`, so that a page's text cannot become a program or a web page.
 pub fn save(turn: &mut Turn<'_>, folder: &Path, name: &str, extension: &str, content: &[u8]) -> Result<()> {
     let extension = if name.to_lowercase().ends_with(extension) { "" } else { extension };
-    let path = download_dir::write(folder, &format!("{name}{extension}"), content).map_err(|why| {
+    turn.say(write(folder, &format!("{name}{extension}"), content)?);
+    Ok(())
+}
+
+/// Returns the sentence that says where the file is.
+pub fn write(folder: &Path, name: &str, content: &[u8]) -> Result<String> {
+    let path = download_dir::write(folder, name, content).map_err(|why| {
         Code::PathBlocked
             .because(format!("Nothing could be saved in {} ({why}).", folder.display()))
             .user_should("check the setting download_dir.")
     })?;
-    turn.say(format!("Saved {} ({} bytes).", quote(&path.to_string_lossy()), content.len()));
-    Ok(())
+    Ok(format!("Saved {} ({} bytes).", quote(&path.to_string_lossy()), content.len()))
 }
