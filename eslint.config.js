@@ -8,7 +8,7 @@ export default [
   { ignores: ["target"] },
   js.configs.recommended,
   { rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^_$", argsIgnorePattern: "^_$" }] } },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**", "manifests/**"], languageOptions: { globals: globals.node } },
   { files: ["extension/**"], languageOptions: { globals: { ...globals.browser, chrome: "readonly" } } },
   { files: ["host/**"], languageOptions: { globals: globals.browser } },
   {

@@ -14,16 +14,16 @@ defaults:
     shell: bash
 
 jobs:
-  # The browser tests need Linux, and a Chromium and a Firefox that are no Snaps.
-  browsers:
-    runs-on: ubuntu-latest
+  # These need Linux, and a Chromium and a Firefox that are no Snaps. Some make namespaces of their own.
+  linux:
+    runs-on: ubuntu-24.04
     container:
       image: rust:1.95-trixie
-      options: --init --shm-size=2g
+      options: --init --shm-size=2g --privileged
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, ./dev matrix, ./dev firefox]
+        command: [.ci/run, ./dev matrix, ./dev firefox, ./dev wine]
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
@@ -33,16 +33,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, so that the binary asks for an old C library.
-        os: [ubuntu-22.04, macos-latest, windows-latest]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v4
       - run: ./dev package
-      - run: cargo test --locked --release --workspace
-      - name: Open and read a page in the runner's Chrome
-        run: PILLION_HOME="$RUNNER_TEMP/home" PILLION_BROWSER=chrome PILLION_DISPLAY=headless target/release/pillion doctor
+      - run: cargo test --locked --workspace
+      # The runner for Arm has no Chrome.
+      - if: matrix.os != 'ubuntu-24.04-arm'
+        run: ./dev core
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
@@ -50,15 +50,21 @@ jobs:
 
   release:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: [browsers, packages]
-    runs-on: ubuntu-latest
+    needs: [linux, packages]
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
-          path: dist
-          merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --draft --generate-notes
+          path: built
+      - name: Gather all systems' files, and list them for Homebrew and winget
+        run: |
+          mkdir -p target/dist
+          for system in built/* built/ubuntu-24.04; do cp "$system"/* target/dist; done
+          test -e "target/dist/pillion-mcp-${GITHUB_REF_NAME#v}.tgz"
+          python3 manifests/release/listings.py
+      - run: gh release create "$GITHUB_REF_NAME" target/dist/* --draft --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
