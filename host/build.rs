@@ -7,6 +7,7 @@ use std::process::{Command, exit};
 use std::{env, fs};
 
 const TARGET: &str = "wasm32-unknown-unknown";
+const STACK_BYTES: usize = 8 * 1024 * 1024;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -37,6 +38,13 @@ fn build() -> Result<()> {
     let now = std::time::UNIX_EPOCH.elapsed()?.as_secs().to_string();
     let (commit, time) = commit(&root).unwrap_or(("unknown".into(), env::var("SOURCE_DATE_EPOCH").unwrap_or(now)));
     println!("cargo::rustc-env=PILLION_COMMIT={commit}\ncargo::rustc-env=PILLION_BUILD_TIME={time}");
+
+    // Windows gives the main thread 1 or 2 MB of stack, and other systems 8. A debug build's batch needs more than 2.
+    match env::var("TARGET")?.split_once("-windows-") {
+        Some((_, "msvc")) => println!("cargo::rustc-link-arg-bins=/STACK:{STACK_BYTES}"),
+        Some(_) => println!("cargo::rustc-link-arg-bins=-Wl,--stack,{STACK_BYTES}"),
+        None => {}
+    }
 
     let generated = out.join("generated");
     wasm_bindgen_cli_support::Bindgen::new()

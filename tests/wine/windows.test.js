@@ -50,7 +50,7 @@ test("the extension reaches an agent through the host's framing and a named pipe
   const { manifests, extension_dir } = install();
   connectChromium(windows, manifests[0], "profile");
   await PersonsBrowser.launch(world, windows.onLinux(extension_dir));
-  const { stdout } = await world.start([...INSTALL.slice(0, 1), "--browser", "chrome", "--wait"]).ended;
+  const { stdout } = await world.start(["install", "--wait"]).ended;
   assert.match(stdout, /The extension has connected/);
   const [announcement] = fs.readdirSync(path.join(world.home, "run")).filter((name) => name.endsWith(".json"));
   const { address } = JSON.parse(fs.readFileSync(path.join(world.home, "run", announcement), "utf8"));

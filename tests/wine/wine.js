@@ -13,7 +13,8 @@ export function startWindows() {
   const world = new World();
   const drive = path.join(world.dir, "wine/drive_c");
   for (const name of ["PILLION_HOME", "PILLION_BROWSER"]) delete world.env[name];
-  const withoutExtras = "mscoree,mshtml,winemenubuilder.exe=";
+  // With no debugger, a program that crashes ends.
+  const withoutExtras = "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=";
   Object.assign(world.env, {
     WINEPREFIX: path.dirname(drive),
     WINEDEBUG: "-all",
