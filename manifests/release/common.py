@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,6 +80,8 @@ def copy(source: Path, target: Path) -> None:
 
 
 def zip_up(folder: Path, name: str) -> None:
-    """Packs what is in the folder, with each file's mode."""
-    packed = shutil.make_archive(str(folder), "zip", folder)
-    shutil.move(packed, DIST / name)
+    """Packs the files in the folder, each with its mode. MCPB's unpacker fails at an entry for a folder."""
+    with zipfile.ZipFile(DIST / name, "w", zipfile.ZIP_DEFLATED) as packed:
+        for file in sorted(folder.rglob("*")):
+            if file.is_file():
+                packed.write(file, file.relative_to(folder))
