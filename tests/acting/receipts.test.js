@@ -370,7 +370,8 @@ onEveryRoute(
 );
 
 function writeBlocker(world) {
-  const rules = [{ id: 1, action: { type: "block" }, condition: { urlFilter: "||other.test" } }];
+  const condition = { urlFilter: "||other.test", resourceTypes: ["main_frame", "xmlhttprequest"] };
+  const rules = [{ id: 1, action: { type: "block" }, condition }];
   world.write("blocker/rules.json", JSON.stringify(rules));
   const manifest = { manifest_version: 3, name: "Blocker", version: "1", permissions: ["declarativeNetRequest"] };
   const declared = { rule_resources: [{ id: "rules", enabled: true, path: "rules.json" }] };
