@@ -114,7 +114,7 @@ pub async fn install(home: &Home, options: InstallOptions) -> anyhow::Result<()>
     source.map_or(Ok(()), |source| logins::record(home, &source))?;
     let mut written = Vec::new();
     for client in &clients {
-        let made = client.add(&entry)?;
+        let made = client.write_entry(&entry)?;
         record_client(home, &made)?;
         written.push(made);
     }

@@ -25,7 +25,8 @@ pub fn windows_binary() -> Option<PathBuf> {
 
 /// Gives these clients the Windows binary. Nothing else is installed here.
 pub fn install(entry: &ServerEntry, clients: &[McpClient], as_json: bool) -> anyhow::Result<()> {
-    let written = clients.iter().map(|client| client.add(entry)).collect::<anyhow::Result<Vec<ClientEntry>>>()?;
+    let written =
+        clients.iter().map(|client| client.write_entry(entry)).collect::<anyhow::Result<Vec<ClientEntry>>>()?;
     if as_json {
         let client_files: Vec<_> = written.into_iter().map(|it| it.file).collect();
         println!("{:#}", serde_json::json!({ "windows_binary": entry.command, "client_files": client_files }));

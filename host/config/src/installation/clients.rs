@@ -141,13 +141,13 @@ impl McpClient {
         work_out().map_err(|why| anyhow!("{} was left as it is, since {why:#}", file.display()))
     }
 
-    /// Whether [`Self::add`] would change its file. It fails if `add` would.
+    /// Whether [`Self::write_entry`] would change its file. It fails if that would.
     pub fn lacks(self, entry: &ServerEntry) -> anyhow::Result<bool> {
         self.texts(entry).map(|(before, after, _)| after != before)
     }
 
     /// Reads the file just before it writes, since a running client changes it too.
-    pub fn add(self, entry: &ServerEntry) -> anyhow::Result<ClientEntry> {
+    pub fn write_entry(self, entry: &ServerEntry) -> anyhow::Result<ClientEntry> {
         let (file, (before, after, mark)) = (self.file()?, self.texts(entry)?);
         let (created, adopted) = (!file.exists(), self.format().find(&before)?.is_some());
         if after != before {
