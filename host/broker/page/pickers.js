@@ -4,9 +4,8 @@
 import { innermostFocus, swallow } from "./dom.js";
 /** @import { Listen } from "./types.js" */
 
-const LIST_IN_PAGE = `select:not([multiple], [size]):is(:hover, :focus-within, :open), ::picker(select) {
-  appearance: base-select !important;
-}`;
+const LIST_IN_PAGE =
+  "select:not([multiple], [size]):is(:hover, :focus-within, :open), ::picker(select) { appearance: base-select !important }";
 
 /** @param {Listen} listen */
 export function startPickers(listen) {

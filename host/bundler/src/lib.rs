@@ -10,7 +10,7 @@
 //! A bundle is the text of its modules, each after those that it imports, without the imports and the word `export`.
 //! The caller wraps it in a function, and calls the entry's exports there by name. All modules share that one scope, so
 //! an import costs nothing at run time, and no two of them may declare the same top-level name. A bundle is not in
-//! strict mode.
+//! strict mode. It is sent to each new document, so it is made short (see `shorten.rs`).
 //!
 //! This is no JavaScript parser. It reads lines as Prettier writes them, where only a top-level statement starts in the
 //! first column. It takes these forms, and refuses any other import or export:
@@ -26,6 +26,7 @@ use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io, process};
 
+mod shorten;
 #[cfg(test)]
 mod tests;
 
@@ -40,7 +41,7 @@ pub fn build(entries: &[&str]) {
     };
     for entry in entries {
         let target = out.join(entry);
-        let written = bundle(Path::new(entry), &read).and_then(|script| {
+        let written = bundle(Path::new(entry), &read).and_then(|script| shorten::shorten(&script)).and_then(|script| {
             fs::create_dir_all(target.parent().unwrap_or(&out))
                 .and_then(|()| fs::write(&target, script))
                 .map_err(|why| format!("{}: {why}", target.display()))
