@@ -91,6 +91,16 @@ test("a client's file that is read-only, or a link to nothing, stays as it is", 
   assert.deepEqual([read(file), fs.readlinkSync(link)], ["{}", "dotfiles/claude.json"]);
 });
 
+test("uninstall leaves a client's file that is read-only, and says so", (t) => {
+  const world = World.of(t);
+  const file = world.write(".cursor/mcp.json", "{}");
+  assert.equal(world.pillion(ALL).status, 0);
+  const installed = read(file);
+  fs.chmodSync(file, 0o444);
+  assert.match(world.pillion(["uninstall"]).stderr, /mcp\.json was left as it is, since it is read-only/);
+  assert.equal(read(file), installed);
+});
+
 test("a browser whose folder cannot be written does not keep the others from pillion", (t) => {
   const world = World.of(t);
   for (const name of ["Local State", "NativeMessagingHosts"]) world.write(`.config/google-chrome/${name}`, "{}");

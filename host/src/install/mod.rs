@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
-use pillion_browser::routes::extension::{Host, describe, running_hosts};
+use pillion_browser::routes::extension::{Host, ProfileChoice, describe, running_hosts};
 use pillion_config::installation::host_manifest::{self, HostManifest};
 use pillion_config::terminal::has_terminal;
 use pillion_config::{Browser, ClientEntry, Home, InstallRecord, Machine, McpClient, ServerEntry, Usage};
@@ -80,7 +80,8 @@ fn install_skills(clients: &[McpClient]) -> Vec<PathBuf> {
 
 /// Returns the browser and the profile in which an extension of this version has connected.
 async fn await_extension(home: &Home, browser: Option<Browser>) -> anyhow::Result<String> {
-    let is_meant = |host: &&Host| browser.is_none_or(|browser| browser.to_string() == host.greeting.profile.browser);
+    let choice = ProfileChoice { browser, profile: None };
+    let is_meant = |host: &&Host| choice.suits(&host.greeting.profile);
     let limit = Instant::now() + PATIENCE;
     while Instant::now() < limit {
         if let Some(host) = running_hosts(home).await.iter().filter(is_meant).find(|host| host.mismatch().is_none()) {

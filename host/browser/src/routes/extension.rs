@@ -60,7 +60,7 @@ pub async fn running_hosts(home: &Home) -> Vec<Host> {
 }
 
 impl ProfileChoice {
-    fn suits(&self, profile: &BrowserProfile) -> bool {
+    pub fn suits(&self, profile: &BrowserProfile) -> bool {
         let named = |wanted: &String| {
             let mut names = profile.names.iter().map(String::as_str).chain([short_id(profile), &profile.id]);
             names.any(|name| name.to_lowercase() == wanted.trim().to_lowercase())

@@ -133,8 +133,7 @@ impl McpClient {
         let work_out = || {
             let (before, mark) = read(&file)?;
             let after = self.format().set(&before, entry)?;
-            let is_read_only = file.metadata().is_ok_and(|about| about.permissions().readonly());
-            ensure!(after == before || !is_read_only, "it is read-only");
+            ensure!(after == before || !is_read_only(&file), "it is read-only");
             ensure!(file.exists() || !file.is_symlink(), "it is a link to a file that is not there");
             Ok((before, after, mark))
         };
@@ -157,6 +156,10 @@ impl McpClient {
     }
 }
 
+fn is_read_only(file: &Path) -> bool {
+    file.metadata().is_ok_and(|about| about.permissions().readonly())
+}
+
 impl ClientEntry {
     /// Whether the file starts pillion on this home. One that cannot be read may, if it names pillion.
     pub fn may_serve(&self, home: &Home) -> bool {
@@ -175,6 +178,7 @@ impl ClientEntry {
         if self.adopted {
             bail!("its entry was there before `pillion install`");
         }
+        ensure!(!is_read_only(&self.file), "it is read-only");
         let text = format.unset(&text)?;
         if self.created && text.chars().all(|c| c.is_whitespace() || "{}".contains(c)) {
             return remove(&self.file);
