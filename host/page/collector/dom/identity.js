@@ -44,9 +44,11 @@ const rowCache = new Map();
  * @param {Element} element
  */
 function isRepeated(block, element) {
+  const others = [block.previousElementSibling, block.nextElementSibling, block.nextElementSibling?.nextElementSibling];
+  // The text of a large table takes long to gather.
+  if (!block.classList[0] && !others.some((sibling) => sibling?.localName === block.localName)) return false;
   const text = sourceText(element);
   const label = element.getAttribute("aria-label");
-  const others = [block.previousElementSibling, block.nextElementSibling, block.nextElementSibling?.nextElementSibling];
   const kind = block.classList[0] && `${block.localName}.${block.classList[0]} ${element.localName} ${label} ${text}`;
   /** @type {(inner: Element, outer: Element) => number} */
   const depthIn = (inner, outer) => ancestorsOf(inner, (at) => at === outer).length;
@@ -72,12 +74,12 @@ export function rowOf(element) {
   if (known && contains(known, element)) return known;
   // A field with a label of its own is told apart by that label, not by the help text around it.
   const labelled = FIELD_ROLES.has(roleOf(element)) && nameOf(element) !== "" && !element.hasAttribute("aria-label");
-  const own = sourceText(element).length;
+  const saysMore = (/** @type {Element} */ at) => rowText(at).length > sourceText(element).length;
   let levels = 0;
   const isRow = (/** @type {Element} */ at) => {
     if (at.matches(ROW_SELECTOR)) return at === element || !isRepeatedInside(at, element);
     if (at.matches(DIALOG_SELECTOR)) return true;
-    return !labelled && at !== element && ++levels <= 5 && isRepeated(at, element) && rowText(at).length > own;
+    return !labelled && at !== element && ++levels <= 5 && isRepeated(at, element) && saysMore(at);
   };
   let row = /** @type {Element | undefined} */ (element);
   // Further out, only markup makes a row.

@@ -103,7 +103,7 @@ const sortOf = (item) => `${item.localName} ${shellsOf(item).find((at) => at.mat
  */
 function peersOf(first, parent) {
   const peers = [];
-  const start = parent.childElementCount > MAX_COMPARED ? first : parent.firstChild;
+  const start = parent.children[MAX_COMPARED] ? first : parent.firstChild;
   for (let at = start; at && peers.length < MAX_COMPARED; at = at.nextSibling) {
     if (isWrittenText(at)) return [];
     if (at instanceof Element) peers.push(at);
@@ -118,7 +118,8 @@ function markItems(lines) {
   const rows = new Set(lines.filter(([line]) => line.role === "row").map(([, row]) => row));
   for (const [line, element] of lines) {
     let item = element;
-    for (let level = 0; level < 2 && item.parentElement?.childElementCount === 1; level++) item = item.parentElement;
+    for (let level = 0; level < 2 && item.parentElement && !item.parentElement.children[1]; level++)
+      item = item.parentElement;
     const parent = item.parentElement;
     // The cells of a row are not alike.
     if (!parent || rows.has(parent)) continue;
