@@ -29,6 +29,31 @@ onEveryRoute("typing and choosing", (scenario) => {
     assert.deepEqual(await page.saw(), []);
   });
 
+  scenario("a page that listens anywhere gets every key", async ({ agent, open }) => {
+    const FIELD = `<input id=box aria-label=Name>`;
+    const inShadow = `<div id=host><template shadowrootmode=closed>${FIELD}</template></div>`;
+    for (const html of [
+      `${FIELD}<script>addEventListener("keydown", ({ key }) => saw.push(key))</script>`,
+      `${FIELD}<script>document.onkeyup = ({ key }) => saw.push(key)</script>`,
+      `<form onbeforeinput="saw.push(event.data)">${FIELD}</form>`,
+      inShadow.replace("<input", `<input onkeypress="saw.push(event.key)"`),
+      `${FIELD}<script>box.onfocus = () => (box.oninput = ({ data }) => saw.push(data))</script>`,
+    ]) {
+      const page = await open(html);
+      await agent.do("type", { target: "label=Name", text: "lovelace" });
+      assert.deepEqual(await page.saw(), [..."lovelace"], html);
+    }
+  });
+
+  scenario("a page that starts to listen gets every key from then on", async ({ agent, open }) => {
+    const page = await open(`<input id=box aria-label=Name>`);
+    await agent.do("type", { target: "label=Name", text: "ada king" });
+    assert.equal(await page.ask("box.value"), "ada king");
+    await page.ask(`addEventListener("keydown", ({ key }) => saw.push(key))`);
+    await agent.do("type", { target: "label=Name", text: "lovelace" });
+    assert.deepEqual(await page.ask("[box.value, saw]"), ["lovelace", [..."lovelace"]]);
+  });
+
   scenario("a field that refuses, masks or cuts the text is reported as it is", async ({ agent, open }) => {
     const page =
       await open(`<form onsubmit="saw.push('sent'); return false"><input id="a" aria-label="Locked" value="old" readonly>

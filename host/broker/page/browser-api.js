@@ -8,6 +8,8 @@
  */
 function wrapPrint(isWatched) {
   const [dispatch, listen, Question] = [dispatchEvent.bind(window), addEventListener.bind(window), Event];
+  // By this the engine sees that the browser lists a window's listeners.
+  listen("pillion-own-script", () => {});
   const tellCollector = (/** @type {Event} */ event) => event.preventDefault();
   window.print = new Proxy(print, {
     apply(native, self, args) {

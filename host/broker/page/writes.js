@@ -305,6 +305,8 @@ export function holdWrites(name, maxBody) {
   holdFetches();
   holdXmlRequests();
   if (!scope.document) return;
+  // By this the engine tells this script's listeners from the page's.
+  addEventListener("pillion-own-script", () => {});
   for (const type of ["pointerdown", "pointerup", "keydown", "input"])
     addEventListener(type, (event) => event.isTrusted && (lastPress = now()), { capture: true });
   for (const type of ["pagehide", "pageshow"])

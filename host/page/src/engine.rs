@@ -123,6 +123,9 @@ pub trait Engine: Send + Sync {
     /// Returns whether any of it was new.
     async fn discover(&self, frame: &FrameId, hosts: &[u64]) -> Result<bool>;
 
+    /// Whether a script of the frame's document could tell keys from inserted text. In doubt, it could.
+    async fn listens_to_typing(&self, frame: &FrameId) -> Result<bool>;
+
     /// Sends events in order, with `modifiers` held, and returns once the page has handled them. They are on their
     /// way as soon as this is first polled.
     async fn input(&self, events: &[InputEvent], modifiers: &[Modifier]) -> Result<()>;

@@ -25,8 +25,11 @@ pub(crate) struct Document {
     collector: Option<Collector>,
     watch: Option<Object>,
     page_document: Option<Object>,
+    page_window: Option<Object>,
     frames: HashMap<u64, FrameId>,
     pub listeners: HashSet<i64>,
+    /// Once this is known, it is not asked again.
+    pub listens_to_typing: bool,
 }
 
 /// A value in a page. Its id means nothing in any other document, even after a change of process.
@@ -229,6 +232,15 @@ impl CdpTab {
         };
         self.frames().documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?.page_document = Some(document.clone());
         Ok(document)
+    }
+
+    pub(crate) async fn page_window(&self, frame: &FrameId) -> Result<Object, ScriptFailure> {
+        if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.page_window.clone()) {
+            return Ok(known);
+        }
+        let window = self.object_by(&self.page_document(frame).await?, "function () { return window }").await?;
+        self.frames().documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?.page_window = Some(window.clone());
+        Ok(window)
     }
 
     async fn watch(&self, frame: &FrameId) -> Result<Object, ScriptFailure> {

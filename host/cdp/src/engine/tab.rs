@@ -224,6 +224,10 @@ impl Engine for CdpTab {
         self.discover_for_collector(frame, hosts).await
     }
 
+    async fn listens_to_typing(&self, frame: &FrameId) -> Result<bool> {
+        Ok(self.attempt(frame, || self.has_typing_listener(frame)).await?.unwrap_or(true))
+    }
+
     async fn input(&self, events: &[InputEvent], modifiers: &[Modifier]) -> Result<()> {
         if events.iter().any(|event| matches!(event, InputEvent::Press { .. })) {
             self.link()?.listener.pressing();

@@ -14,6 +14,8 @@ use crate::{InputEvent, Line, Permit, PlannedAction, Turn, collector, showing};
 
 /// Longer texts go in at once, with only their last character as a key.
 const MAX_KEYED_CHARS: usize = 80;
+/// So few keys take less time than it takes to ask whether the page listens for them.
+const FEW_KEYS: usize = 4;
 
 #[derive(Debug, Clone, Default)]
 pub struct Typing {
@@ -66,6 +68,8 @@ pub(crate) struct Inspected {
 pub(crate) enum Pace {
     /// With no keys at all: an editor would close brackets and complete words at each.
     Whole,
+    /// Inserted, but for the last character.
+    LastKey,
     /// All keys at once.
     Burst,
     /// A frame after each key, for masks that rework the field from a timer.
@@ -301,7 +305,11 @@ impl Turn<'_> {
         permit: &Permit,
         Entry { field, text, append, pace }: Entry<'_>,
     ) -> Result<()> {
+        // A number's box drops single keys that it would not take, but refuses an inserted text whole.
+        let may_insert = pace == Pace::Burst && text.len() > FEW_KEYS && line.node.role != "spinbutton";
         self.focus(line, if append { "end" } else { "all" }).await?;
+        // Only now, since a page may start to listen as its field gets the focus.
+        let is_unheard = may_insert && self.is_typing_unheard(line).await?;
         if append && field.kind == TextKind::Line {
             self.chord(permit, "End").await?;
         }
@@ -312,7 +320,12 @@ impl Turn<'_> {
             self.tell(&line.frame, collector::next_frame()).await?;
         }
         let text = if field.kind == TextKind::Line { on_one_line(text) } else { text.into() };
-        self.key_in(line, permit, &text, pace).await
+        self.key_in(line, permit, &text, if is_unheard { Pace::LastKey } else { pace }).await
+    }
+
+    async fn is_typing_unheard(&self, line: &Line) -> Result<bool> {
+        let listens = self.in_page(self.page.engine.listens_to_typing(&line.frame.id));
+        Ok(self.unless_navigating(listens).await? == Some(false))
     }
 
     /// Types at the caret. A line break goes in as text, never as Enter, which might send a message. A box of one line
@@ -322,7 +335,7 @@ impl Turn<'_> {
         let events = match pace {
             Pace::Whole => text_then_keys(text, ""),
             Pace::Burst if is_plain => text_then_keys("", text),
-            Pace::Burst => text_then_last_key(text),
+            Pace::Burst | Pace::LastKey => text_then_last_key(text),
             Pace::Composed => vec![InputEvent::Compose(text.into()), InputEvent::Text(text.into())],
             Pace::Frames | Pace::Delay(_) => return self.key_by_key(line, permit, text, pace).await,
         };
