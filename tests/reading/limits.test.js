@@ -116,38 +116,14 @@ function reading(scenario) {
     assert.match(await agent.do("click", { target: 'button "Go"' }), /\+ text "Done"/);
   });
 
-  for (const [list, item] of [
-    ["table", "tr"],
-    ["div", "p"],
-  ]) {
-    scenario(`later reads of a long ${list} show what is in view by then`, async ({ agent, open }) => {
-      const row = (at) => `<${item} id=r${at} ${at % 2 ? "class=odd" : ""}><td>Row ${at}.</${item}>`;
-      const page = await open(`<style id=sheet></style><${list}>${times(2000, row)}</${list}>`);
-      const inView = `[...document.querySelectorAll("${item}")].filter((row) => {
-        const { top, bottom } = row.getBoundingClientRect();
-        return bottom > 12 && top < innerHeight - 12 }).map((row) => row.textContent)`;
-      for (const change of [
-        "r1000.scrollIntoView()",
-        "scrollBy(0, 333)",
-        "r1020.before(r5)",
-        "r3.style = 'position: sticky; top: 200px'",
-        "sheet.textContent = '.odd { display: none }'; r1400.scrollIntoView()",
-        "sheet.textContent = '[id]:not(.odd) { display: none }'",
-        "r7.style = 'position: fixed; top: 300px'",
-        "r1999.scrollIntoView()",
-      ]) {
-        await page.ask(`{ ${change} }`);
-        const expected = await page.ask(inView);
-        // The third read is the first that trusts what the second has found.
-        for (let read = 0; read < 3; read++) {
-          const shown = (await agent.do("read_page")).match(/Row \d+\./g);
-          const missing = expected.filter((text) => !shown.includes(text));
-          assert.deepEqual(missing, [], change);
-          assert.ok(shown.length <= expected.length + 2, change);
-        }
-      }
-    });
-  }
+  scenario("a far row that a style rule brings into view is in the click's reply", async ({ agent, open }) => {
+    const page = await open(`<style>.pinned #r3 { position: sticky; top: 0 }</style>
+      <button style="position: fixed; top: 0; right: 0" onclick="document.body.className = 'pinned'">Pin</button>
+      <table>${times(2000, (at) => `<tr id=r${at}><td>Row ${at}.`)}</table>`);
+    await page.ask("r1000.scrollIntoView()");
+    for (const key of ["a", "b", "c"]) await agent.do("press_key", { key });
+    assert.match(await agent.do("click", { target: 'button "Pin"' }), /\+ row "Row 3\."/);
+  });
 
   scenario("nth counts over a thousand placed rows as they are drawn", async ({ agent, open }) => {
     const row = (at) => `<p style="position: absolute; top: ${(1000 - at) * 30}px" onclick="saw.push(${at})">Row</p>`;

@@ -19,7 +19,6 @@ import { hoverControlLines } from "./hover-controls.js";
 import { LineBuffer, preformatted } from "./line-buffer.js";
 import { controlLine, withoutRepeatedNames } from "./lines.js";
 import { showsLoading } from "./loading.js";
-import { itemsNearView } from "./long-lists.js";
 import { clickableLine, isModal, structureLines } from "./structure.js";
 /** @import { Box } from "../dom/geometry.js" */
 /** @import { Visibility } from "../dom/visibility.js" */
@@ -270,7 +269,7 @@ export class Walk {
     const marks = isShown ? numberMarks(element, style) : ["", ""];
     const legible = (words[0] || words[1]) && !isIllegible(element, style, scope.backdrop);
     out.text += marks[0] + (legible ? words[0] : "");
-    for (const child of this.childrenToVisit(element)) {
+    for (const child of childrenInOrder(element)) {
       if (child instanceof Element) {
         if (!folded || child.localName === "summary") this.visit(child, scope, out);
       } else if (child instanceof Text && !child.data.trim()) {
@@ -283,14 +282,6 @@ export class Walk {
       }
     }
     out.text += (legible ? words[1] : "") + marks[1];
-  }
-
-  /** @param {Element} element */
-  childrenToVisit(element) {
-    const isQuick = this.viewportOnly && this.searchBudget < Infinity;
-    const near = isQuick ? itemsNearView(element, this.view, this.pinned) : undefined;
-    if (near?.some((item) => item.localName !== "tr")) this.searchIsCut = true;
-    return near ?? childrenInOrder(element);
   }
 
   /**

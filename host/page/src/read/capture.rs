@@ -125,21 +125,13 @@ impl Turn<'_> {
             self.tell(&Frame::top(), collector::pin_width()).await?;
             marked.push(Frame::top());
         }
-        // A model reads a picture as well as a text. The page is idle while the browser draws and packs a plain picture,
-        // but any other changes its viewport for a moment.
-        let notes_text = self.call.policy.asks(Risk::Copy);
-        let top = Frame::top();
-        let meanwhile =
-            async { if notes_text && as_it_is { self.collect(&top, ReadScope::VIEWPORT).await } else { Ok(None) } };
-        let taken = tokio::try_join!(biased; self.take(capture), meanwhile);
+        let picture = self.take(capture).await;
         self.clear_marks(&marked).await?;
-        let (picture, snapshot) = taken?;
-        if notes_text {
-            let snapshot = match snapshot {
-                Some(snapshot) => self.note_look(snapshot).1,
-                None => self.look(if beyond_viewport { ReadScope::PAGE } else { ReadScope::VIEWPORT }).await?.1,
-            };
-            self.page.shown.extend(snapshot.lines.into_iter().take(MAX_PICTURED_LINES));
+        let picture = picture?;
+        // A model reads a picture as well as a text. A look during the capture would miss what came in between.
+        if self.call.policy.asks(Risk::Copy) {
+            let lines = self.look(if beyond_viewport { ReadScope::PAGE } else { ReadScope::VIEWPORT }).await?.1.lines;
+            self.page.shown.extend(lines.into_iter().take(MAX_PICTURED_LINES));
         }
         self.page.shot = Some(LastShot { region, scale, viewport, observation: self.page.observation });
         let (width, height) = ((region.width * scale).round(), (region.height * scale).round());

@@ -202,21 +202,16 @@ impl Turn<'_> {
         self.check_refs().await?;
         loop {
             if let Some(snapshot) = self.collect(&top, scope).await? {
-                return Ok(self.note_look(snapshot));
+                let location = self.arrive(&snapshot);
+                self.note_shared_prints(&snapshot.lines);
+                self.captcha = snapshot.captcha;
+                if snapshot.printed {
+                    self.say_once(NOT_PRINTED.into());
+                }
+                return Ok((location, snapshot));
             }
             self.pause(Duration::from_millis(10)).await?;
         }
-    }
-
-    /// Takes note of what a look at the whole tab has found.
-    fn note_look(&mut self, snapshot: Snapshot) -> (Location, Snapshot) {
-        let location = self.arrive(&snapshot);
-        self.note_shared_prints(&snapshot.lines);
-        self.captcha = snapshot.captcha;
-        if snapshot.printed {
-            self.say_once(NOT_PRINTED.into());
-        }
-        (location, snapshot)
     }
 
     /// Finds out where the tab is, without reading it.
