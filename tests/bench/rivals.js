@@ -5,6 +5,7 @@ import path from "node:path";
 
 import { ROOT } from "../support/world.js";
 import { chart } from "./rivals/chart.js";
+import { CHORE_NAMES, withChore } from "./rivals/chores.js";
 import { CONTESTANTS } from "./rivals/contestants.js";
 import { WORK } from "./rivals/work.js";
 
@@ -16,30 +17,40 @@ const MEASURES = [
   ["click", "Click until the effect is seen, 60 rows", "ms", 4],
   ["clickSize", "Text for that step", "chars", 20],
   ["fill", "Fill a field", "ms", 1],
-  ["screenshot", "Screenshot", "ms", 1],
+  ["screenshot", "Screenshot", "ms", 1.2],
   ["read", "Default read of 3,500 rows", "ms", 30],
   ["readSize", "Text of that read", "chars", 50],
   ["memory", "The server's memory after it", "MB", 5],
   ["applyCalls", "Three-page application: calls", ""],
   ["applySize", "Three-page application: text", "chars"],
-  ["applyTime", "Three-page application: time", "ms"],
+  ["applyTime", "Three-page application: time", "ms", 1.5],
   ["gridCalls", "200 rows of a grid: calls", ""],
   ["gridSize", "200 rows of a grid: text", "chars"],
   ["gridTime", "200 rows of a grid: time", "ms"],
+  ...Object.entries({ django: "Django, a customer", gitea: "Gitea, an issue", wagtail: "Wagtail, a draft" }).flatMap(
+    ([name, title]) => [
+      [`${name}Calls`, `${title}: calls`, ""],
+      [`${name}Size`, `${title}: text`, "chars"],
+      [`${name}Time`, `${title}: time`, "ms"],
+    ],
+  ),
 ];
 const CHART = path.join(ROOT, "target/rivals.svg");
 
 const only = new RegExp(process.env.PILLION_BENCH_SERVERS ?? "");
 const servers = CONTESTANTS.filter(({ title }) => only.test(title)).map((Contestant) => ({ Contestant, figures: {} }));
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WORK)) {
-  for (const { Contestant, figures } of servers) {
-    try {
-      Object.assign(figures, await WORK[name](Contestant));
-    } catch (error) {
-      console.error(`${Contestant.title} failed at ${name}: ${error.message.slice(0, 1500)}`);
-      process.exitCode = 1;
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : [...Object.keys(WORK), ...CHORE_NAMES]) {
+  const measure = async (work) => {
+    for (const { Contestant, figures } of servers) {
+      try {
+        Object.assign(figures, await work(Contestant));
+      } catch (error) {
+        console.error(`${Contestant.title} failed at ${name}: ${error.message.slice(0, 1500)}`);
+        process.exitCode = 1;
+      }
     }
-  }
+  };
+  await (name in WORK ? measure(WORK[name]) : withChore(name, servers[0].Contestant, measure));
 }
 
 const shown = (value, unit) =>

@@ -81,13 +81,19 @@ class Contestant {
     return (this.view = reply);
   }
 
-  /** The ref on the first line of the latest view that matches. */
-  ref(line) {
+  /** The ref on a line of the latest view that matches: by default, the first. */
+  ref(line, place = 0) {
     const refs = this.view
       .split("\n")
       .filter((it) => line.test(it))
       .map((it) => /(?:ref=|uid=|\[(?=e\d))(\w+)/.exec(it)?.[1]);
-    return refs.find(Boolean) ?? assert.fail(`no ${line} in ${this.view.slice(0, 2000)}`);
+    return refs.filter(Boolean).at(place) ?? assert.fail(`no ${line} in ${this.view.slice(0, 2000)}`);
+  }
+
+  /** Fills these fields, if there are any, and presses a button or a link. */
+  async submit(pairs, button, needs) {
+    if (pairs.length) await this.fillAll(pairs, needs);
+    return this.click(button);
   }
 
   helpers() {
@@ -108,7 +114,7 @@ class Slot extends Contestant {
   static isOurs = true;
 
   launch() {
-    // The last task submits, and nobody is there to approve it.
+    // Some tasks submit, and nobody is there to approve it.
     const env = {
       PILLION_BROWSER: browserScript(this.world),
       PILLION_BROWSER_ARGS: "[]",
@@ -121,6 +127,11 @@ class Slot extends Contestant {
   click = (target) => this.call("browser_click", { target });
   fill = (target, text) => this.call("browser_type", { target, text });
   screenshot = () => this.call("browser_screenshot");
+  submit(pairs, button) {
+    const typing = pairs.map(([target, text]) => ({ tool: "browser_type", args: { target, text } }));
+    const steps = [...typing, { tool: "browser_click", args: { target: button } }];
+    return pairs.length ? this.call("browser_steps", { steps }) : this.click(button);
+  }
 }
 
 class Extension extends Slot {
@@ -218,8 +229,10 @@ class AgentBrowser extends Contestant {
   press = (key) => this.call("agent_browser_press", { key });
   screenshot = () => this.call("agent_browser_screenshot");
   upload = (_, file) => this.on("upload", "input[type=file]", { files: [file] });
-  async fillAll(pairs) {
+  /** It waits for nothing, so its agent must give a page the time that it `needs`. */
+  async fillAll(pairs, needs) {
     for (const [ref, text] of pairs) await this.fill(ref, text);
+    if (needs) await this.call("agent_browser_wait_ms", { ms: needs });
   }
   async keys(ref, text) {
     await this.click(ref);

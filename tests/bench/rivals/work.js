@@ -94,25 +94,24 @@ const reading = (Contestant) =>
     return { read, readSize: text.length, memory: server.megabytes() };
   });
 
-/** Counts a whole task, in a browser that runs already. */
-const task = (name, work) => (Contestant) =>
-  fresh(Contestant, async (server, site) => {
-    await Object.assign(server, { submits: name === "apply" }).start();
-    await server.open(site.page("Start").url);
-    let since;
-    const open = async (html) => {
-      Object.assign(server, { calls: 0, characters: 0 });
-      const { url } = site.page(html);
-      since = performance.now();
-      return server.open(url);
-    };
-    await work(server, { site, open }, Contestant.isOurs);
-    return {
-      [`${name}Calls`]: server.calls,
-      [`${name}Size`]: server.characters,
-      [`${name}Time`]: performance.now() - since,
-    };
-  });
+/** Counts a whole task, in a browser that runs already. `work` may return a check, which is not timed. */
+export const task =
+  (name, { submits }, work) =>
+  (Contestant) =>
+    fresh(Contestant, async (server, site) => {
+      await Object.assign(server, { submits }).start();
+      await server.open(site.page("Start").url);
+      let since;
+      const visit = (url) => {
+        Object.assign(server, { calls: 0, characters: 0 });
+        since = performance.now();
+        return server.open(url);
+      };
+      const check = await work(server, { site, visit, open: (html) => visit(site.page(html).url) }, Contestant.isOurs);
+      const time = performance.now() - since;
+      await check?.();
+      return { [`${name}Calls`]: server.calls, [`${name}Size`]: server.characters, [`${name}Time`]: time };
+    });
 
 /** The shortest way that we found through a rival's tools, without a script in the page. */
 async function applyByHand(server, opened) {
@@ -143,7 +142,7 @@ async function applyByHand(server, opened) {
   await act(server.click(submit), /Thank you/);
 }
 
-const applying = task("apply", async (server, context, isOurs) => {
+const applying = task("apply", { submits: true }, async (server, context, isOurs) => {
   const box = inbox(context.site);
   const opened = await openApplication(context, box);
   const fill = (values) =>
@@ -153,7 +152,7 @@ const applying = task("apply", async (server, context, isOurs) => {
   assert.deepEqual(await until(box.last), APPLIED);
 });
 
-const readingAGrid = task("grid", async (server, context, isOurs) => {
+const readingAGrid = task("grid", { submits: false }, async (server, context, isOurs) => {
   const rowData = Array.from({ length: GRID_ROWS }, (_, id) => ({
     name: `Item ${id}`,
     city: "Oslo",
