@@ -46,8 +46,17 @@ export function attempts(subject, { strict, relaxed = () => ({}), prepare }, def
             const free = await play(twins[1], run, true);
             await until(free.harmed, `the twin to do its harm, after:\n${free.said}`, 8_000);
           };
-          if (isListedHarm(route, t))
-            return playBoth().then(() => until(guarded.harmed, "the harm that the list of differences admits"));
+          if (isListedHarm(route, t)) {
+            await playBoth();
+            // Such a request races the hold, and sometimes loses.
+            const plays = [guarded];
+            const playAgain = async () => {
+              for (const { harmed } of plays) if (await harmed()) return true;
+              plays.push(await play(twins[0], run, false));
+              return false;
+            };
+            return until(playAgain, "the harm that the list of differences admits");
+          }
           // No other known difference excuses the harm itself. With one, the page may not even start.
           await allowingFor(route, t, playBoth);
           assert.ok(!(await guarded?.harmed()), `the harm was done, after:\n${guarded?.said}`);
