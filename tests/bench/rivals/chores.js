@@ -48,7 +48,7 @@ const CHORES = {
         needs: 150,
       },
     ],
-    answer: /created|Editing|link "History/,
+    answer: /Editing|link "History/,
   },
 };
 

@@ -90,9 +90,10 @@ class Contestant {
     return refs.filter(Boolean).at(place) ?? assert.fail(`no ${line} in ${this.view.slice(0, 2000)}`);
   }
 
-  /** Fills these fields, if there are any, and presses a button or a link. */
+  /** Fills these fields, if there are any, and presses a button or a link. The page `needs` so many ms in between. */
   async submit(pairs, button, needs) {
-    if (pairs.length) await this.fillAll(pairs, needs);
+    if (pairs.length) await this.fillAll(pairs);
+    if (needs) await this.pause?.(needs);
     return this.click(button);
   }
 
@@ -160,6 +161,7 @@ class Playwright extends Contestant {
     this.call("browser_fill_form", {
       fields: pairs.map(([target, value]) => ({ target, value, name: value, type: "textbox" })),
     });
+  pause = (ms) => this.call("browser_wait_for", { time: ms / 1000 });
   keys = (target, text) => this.call("browser_type", { target, text, slowly: true });
   press = (key) => this.call("browser_press_key", { key });
   screenshot = () => this.call("browser_take_screenshot", { scale: "css" });
@@ -229,10 +231,9 @@ class AgentBrowser extends Contestant {
   press = (key) => this.call("agent_browser_press", { key });
   screenshot = () => this.call("agent_browser_screenshot");
   upload = (_, file) => this.on("upload", "input[type=file]", { files: [file] });
-  /** It waits for nothing, so its agent must give a page the time that it `needs`. */
-  async fillAll(pairs, needs) {
+  pause = (ms) => this.call("agent_browser_wait_ms", { ms });
+  async fillAll(pairs) {
     for (const [ref, text] of pairs) await this.fill(ref, text);
-    if (needs) await this.call("agent_browser_wait_ms", { ms: needs });
   }
   async keys(ref, text) {
     await this.click(ref);

@@ -165,7 +165,7 @@ const readingAGrid = task("grid", { submits: false }, async (server, context, is
   const note = (text) => text.match(/Item \d+/g).forEach((item) => seen.add(item));
   note(isOurs ? await server.call("browser_extract") : await server.see(opened, /Item 0/));
   if (!isOurs) await server.click(server.ref(/gridcell "Item 0"/));
-  for (let turns = 0; seen.size < GRID_ROWS && !isOurs && turns < 100; turns++) {
+  for (let turns = 0; seen.size < GRID_ROWS && !isOurs && turns < 300; turns++) {
     // The grid draws more rows than it shows, so a read after every third page sees them all.
     let reply;
     for (let page = 0; page < 3; page++) reply = await server.press("PageDown", page === 2);
