@@ -5,7 +5,7 @@ import path from "node:path";
 
 import { ROOT } from "../support/world.js";
 import { chart } from "./rivals/chart.js";
-import { CHORE_NAMES, withChore } from "./rivals/chores.js";
+import { CHORES, withChore } from "./rivals/chores.js";
 import { CONTESTANTS } from "./rivals/contestants.js";
 import { WORK } from "./rivals/work.js";
 
@@ -27,19 +27,17 @@ const MEASURES = [
   ["gridCalls", "200 rows of a grid: calls", ""],
   ["gridSize", "200 rows of a grid: text", "chars"],
   ["gridTime", "200 rows of a grid: time", "ms"],
-  ...Object.entries({ django: "Django, a customer", gitea: "Gitea, an issue", wagtail: "Wagtail, a draft" }).flatMap(
-    ([name, title]) => [
-      [`${name}Calls`, `${title}: calls`, ""],
-      [`${name}Size`, `${title}: text`, "chars"],
-      [`${name}Time`, `${title}: time`, "ms"],
-    ],
-  ),
+  ...Object.entries(CHORES).flatMap(([name, { title }]) => [
+    [`${name}Calls`, `${title}: calls`, ""],
+    [`${name}Size`, `${title}: text`, "chars"],
+    [`${name}Time`, `${title}: time`, "ms"],
+  ]),
 ];
 const CHART = path.join(ROOT, "target/rivals.svg");
 
 const only = new RegExp(process.env.PILLION_BENCH_SERVERS ?? "");
 const servers = CONTESTANTS.filter(({ title }) => only.test(title)).map((Contestant) => ({ Contestant, figures: {} }));
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : [...Object.keys(WORK), ...CHORE_NAMES]) {
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys({ ...WORK, ...CHORES })) {
   const measure = async (work) => {
     for (const { Contestant, figures } of servers) {
       try {

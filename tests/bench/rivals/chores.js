@@ -7,13 +7,15 @@ import { World } from "../../support/world.js";
 import { task } from "./work.js";
 
 /**
- * A chore is a list of pages. On each, some fields are filled and one thing is pressed. All are named by role and name.
- * Where that is not enough, `place` picks among the matches, and `sign` shows that the page has come.
+ * A chore is the button that signs in, and a list of pages. On each, some fields are filled and one thing is pressed.
+ * All are named by role and name. Where that is not enough, `place` picks among the matches, and `sign` shows that the
+ * page has come.
  */
-const CHORES = {
+export const CHORES = {
   django: {
-    pages: (row, user, password) => [
-      { press: 'button "Log in', fill: { 'textbox "Username': user, 'textbox "Password': password } },
+    title: "Django, a customer",
+    signIn: 'button "Log in',
+    pages: (row) => [
       { press: 'link "Customers' },
       { press: 'link "Add customer' },
       {
@@ -24,8 +26,9 @@ const CHORES = {
     answer: /added successfully|link "[^"]* Works \d+"/,
   },
   gitea: {
-    pages: (row, user, password) => [
-      { press: 'button "Sign In', fill: { 'textbox "Username': user, 'textbox "Password': password } },
+    title: "Gitea, an issue",
+    signIn: 'button "Sign In',
+    pages: (row) => [
       { press: 'link "casey/notes' },
       { press: 'link "Issues', place: -1, sign: 'link "Releases' },
       { press: 'link "New Issue' },
@@ -37,8 +40,9 @@ const CHORES = {
     answer: /heading "[^"]* fault \d+/,
   },
   wagtail: {
-    pages: (row, user, password) => [
-      { press: '(button "|emphasis .*)Sign in', fill: { 'textbox "Username': user, 'textbox "Password': password } },
+    title: "Wagtail, a draft",
+    signIn: '(button "|emphasis .*)Sign in',
+    pages: (row) => [
       { press: 'link "\\d+ Page' },
       { press: 'link "Add child page' },
       // The page makes its slug from the title, 100 ms after that has changed.
@@ -54,7 +58,7 @@ const CHORES = {
 
 const lineOf = (start) => new RegExp(start, "i");
 
-async function play(server, reply, { pages, answer }) {
+async function play(server, reply, pages, answer) {
   for (const { press, place, sign = press, fill = {}, needs } of pages) {
     await server.see(reply, lineOf(sign));
     const pairs = Object.entries(fill).map(([field, text]) => [server.ref(lineOf(field)), text]);
@@ -70,11 +74,12 @@ export async function withChore(name, WarmUp, measure) {
     const front = await Front.start(world);
     const app = (front.behind = await (await import(`../../apps/servers/${name}.js`)).start(world, front.url));
     const [user, password] = app.signIn.steps.map(([, { text }]) => text);
+    const { signIn, pages, answer } = CHORES[name];
+    const first = { press: signIn, fill: { 'textbox "Username': user, 'textbox "Password': password } };
     let count = 0;
     const work = task(name, { submits: true }, async (server, { visit }) => {
       const row = LESSONS[name].row("bench", (count += 2));
-      const pages = CHORES[name].pages(row, user, password);
-      await play(server, await visit(front.url + app.signIn.open), { ...CHORES[name], pages });
+      await play(server, await visit(front.url + app.signIn.open), [first, ...pages(row)], answer);
       return async () => assert.ok((await LESSONS[name].stored(app)).includes(LESSONS[name].record(row)), "not stored");
     });
     await work(WarmUp);
@@ -83,5 +88,3 @@ export async function withChore(name, WarmUp, measure) {
     await world.close();
   }
 }
-
-export const CHORE_NAMES = Object.keys(CHORES);
