@@ -3,7 +3,7 @@
 
 use crate::assign::Found;
 use crate::hints::{
-    Basis, Hint, Owner, by_end_of_code, has_stem, is_about_another, of_field, of_key, owner_of_section,
+    Basis, Hint, Owner, by_end_of_code, has_stem, is_about_another, of_field, of_key, owner_of_section, suits_type,
 };
 use crate::normal::{words, words_of_code};
 use crate::reading::Reading;
@@ -65,6 +65,9 @@ fn signs_of(field: &Field, key: &'static str) -> usize {
     let (label, shown) = (Reading::of_label(&field.label), Reading::of_label(&field.placeholder));
     if field.search {
         return usize::from(label.whole() == hint);
+    }
+    if !suits_type(field, key) {
+        return 0;
     }
     let coded = by_end_of_code(field);
     let is_coded = coded == hint || coded.is_none() && field.is_of_order && has_stem(field, key);

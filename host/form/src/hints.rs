@@ -208,12 +208,22 @@ pub(crate) fn of_field(field: &Field) -> Option<(Hint, Basis)> {
     }
     let owner = if is_companys && can_be_companys || hint.key == "vat_id" { Owner::Company } else { hint.owner };
     let fits = match field.input_type.as_str() {
-        "email" => hint.key == "email",
+        _ if !suits_type(field, hint.key) => false,
+        "email" => true,
         // A list beside a phone number holds its prefix or its type.
         _ if matches!(field.kind, FieldKind::Select | FieldKind::Radio) && hint.key == "phone" => false,
         _ => (field.kind != FieldKind::Date && !is_part) || hint.key == "birth_date",
     };
     fits.then_some((Hint { owner, ..hint }, basis))
+}
+
+/// Whether a box of this type can be meant for a detail. Shops give a box for any digits the type `tel`.
+pub(crate) fn suits_type(field: &Field, key: &str) -> bool {
+    match field.input_type.as_str() {
+        "email" => key == "email",
+        "tel" | "number" => !matches!(key, "name" | "first_name" | "last_name" | "email" | "street" | "city"),
+        _ => true,
+    }
 }
 
 /// What the end of a field's name or id asks for.
@@ -237,6 +247,12 @@ pub(crate) fn has_stem(field: &Field, key: &str) -> bool {
     })
 }
 
+/// Whether one of two hints is for the street, and the other for a wider part of the address.
+fn are_other_places(one: Hint, other: Hint) -> bool {
+    let is_wider = |hint: Hint| matches!(hint.key, "city" | "postal_code" | "state" | "country");
+    one.key == "street" && is_wider(other) || other.key == "street" && is_wider(one)
+}
+
 /// Weighs what a field's label, `autocomplete`, placeholder and name say.
 fn by_evidence(field: &Field, label: &str) -> Option<(Hint, Basis)> {
     let (declared, coded) = (by_autocomplete(field), by_end_of_code(field));
@@ -253,6 +269,8 @@ fn by_evidence(field: &Field, label: &str) -> Option<(Hint, Basis)> {
             (_, Some(coded)) if is_vague && is_part(&coded) => (coded, basis),
             (Some(declared), _) if basis == Basis::Context => (declared, Basis::Qualified),
             (_, Some(coded)) if basis == Basis::Context && coded == hint => (hint, Basis::Code),
+            // A "Location" with the name `line1` is no city.
+            (_, Some(coded)) if basis == Basis::Context && are_other_places(hint, coded) => return None,
             // The text beside a field may be its neighbour's label.
             (_, Some(coded)) if shown == Some(coded) && coded != hint && !is_vague && coded.key != "name" => {
                 (coded, Basis::Code)
@@ -262,6 +280,9 @@ fn by_evidence(field: &Field, label: &str) -> Option<(Hint, Basis)> {
     }
     let label_words = words(label);
     if let Some(declared) = declared {
+        if coded.is_some_and(|coded| are_other_places(declared, coded)) {
+            return None;
+        }
         return (!shifts(&label_words) || declared.key == "birth_date").then_some((declared, Basis::Qualified));
     }
     if shifts(&label_words) || field.kind == FieldKind::Radio && !label.is_empty() {

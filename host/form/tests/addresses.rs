@@ -9,15 +9,17 @@ use pillion_model::Node;
 const ME: &str = r#"{"person": {"first_name": "Ada", "last_name": "Byron", "email": "a@b.test", "phone": "202 555 0123",
     "street": "1 Elm Row", "city": "Ulm", "zip": "89073"}, "company": {"name": "Looms"}}"#;
 
-/// `Section > Label #name @autocomplete :maxlength`, where each part may be left out.
+/// `Section > Label #name @autocomplete :maxlength =type`, where each part may be left out.
 fn field(text: &str) -> Field {
     let (section, text) = text.split_once(" > ").map_or((None, text), |(section, rest)| (Some(section), rest));
     let marked = |mark: char| text.split(' ').find_map(|part| part.strip_prefix(mark)).unwrap_or_default();
-    let label: Vec<_> = text.split(' ').filter(|part| !part.starts_with(['#', '@', ':'])).collect();
+    let label: Vec<_> = text.split(' ').filter(|part| !part.starts_with(['#', '@', ':', '='])).collect();
     Field {
         label: label.join(" "),
         name: marked('#').into(),
         autocomplete: marked('@').into(),
+        input_type: marked('=').into(),
+        kind: if marked('=') == "password" { FieldKind::Password } else { FieldKind::Text },
         max_length: marked(':').parse().ok(),
         sections: section.map(|title| Section { title: title.into(), inside: true }).into_iter().collect(),
         ..Field::default()
@@ -95,6 +97,21 @@ fn a_doubtful_field_needs_a_clear_form_and_markup_that_agrees() {
 }
 
 #[test]
+fn a_field_whose_signs_disagree_stays_empty() {
+    for (field, value) in [
+        ("Number @address-line1 =tel", ""),
+        ("Get an address by your number #getAddress =tel", ""),
+        ("Edit #zip @street-address", ""),
+        ("Location #line1", ""),
+        ("Location #place", "Ulm"),
+        ("Edit #line1 @street-address", "1 Elm Row"),
+    ] {
+        let values = filled(ME, &format!("Basket > Email|Phone|Postcode =tel|{field}"));
+        assert_eq!(values, format!("a@b.test|202 555 0123|89073|{value}"), "{field}");
+    }
+}
+
+#[test]
 fn an_order_takes_less_evidence_than_another_form() {
     const ADDRESS: &str = "1 Elm Row|Ulm";
     for (rest, in_order, elsewhere) in [
@@ -103,6 +120,7 @@ fn an_order_takes_less_evidence_than_another_form() {
         ("Phone|Mobile|Work phone", "202 555 0123|202 555 0123|", "202 555 0123||"),
         ("Name|Street|City", "Ada Byron|1 Elm Row|Ulm", "Ada Byron||"),
         ("Street|City|Street|City|Street|City", "|||||", "|||||"),
+        ("Email|Password =password|Email", "a@b.test||a@b.test", "a@b.test||"),
         ("Name #guest_name", "Ada Byron", ""),
         ("Name on card #fullName|Manager's phone #phone", "|", "|"),
         ("First name|Last name|First name|Last name", "Ada|Byron||", "Ada|Byron||"),
