@@ -6,8 +6,12 @@ use std::ops::Range;
 use pillion_model::split_words;
 
 use crate::judged::{Judged, judge};
+use crate::signs::Sign;
 use crate::totals::Totals;
 use crate::{Container, PageText};
+
+/// What the class of a post's text may say.
+const POSTS: [&str; 3] = ["post", "message", "comment"];
 
 pub(crate) struct Layout<'a> {
     pub blocks: Vec<Judged<'a>>,
@@ -22,9 +26,19 @@ pub(crate) struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub(crate) fn of(page: &'a PageText) -> Self {
         let title = title_block(page);
-        let blocks = judge(page, title);
-        let mass = Totals::of(blocks.iter().map(Judged::mass));
-        let (core, wide_core) = (core(page, &mass, 0.55), core(page, &mass, 0.8));
+        let mut blocks = judge(page, title);
+        let mut mass = Totals::of(blocks.iter().map(Judged::mass));
+        let [core, wide_core] = [0.55, 0.8].map(|share| core(page, &mass, share));
+        let replies = core.map(|first| later_posts(page, first)).unwrap_or_default();
+        let end = replies.iter().map(|post| post.end).max().unwrap_or(0);
+        let [core, wide_core] =
+            [core, wide_core].map(|core| core.map_or(0..page.blocks.len(), |core| core.start..core.end.max(end)));
+        if !replies.is_empty() {
+            for block in &mut blocks[core.clone()] {
+                block.place.signs.set(Sign::Comment, 0.0);
+            }
+            mass = Totals::of(blocks.iter().map(Judged::mass));
+        }
         let likeness = likeness(page, &blocks);
         Self { blocks, title, mass, core, wide_core, likeness }
     }
@@ -50,11 +64,22 @@ fn title_block(page: &PageText) -> Option<usize> {
     best.0
 }
 
-/// The blocks of the smallest container that has this share of the mass.
-fn core(page: &PageText, mass: &Totals, share: f64) -> Range<usize> {
-    let mut ranges = page.containers.iter().map(Container::blocks);
-    let core = ranges.rfind(|range| range.len() > 1 && mass.within(range.clone()) > share * (mass.all() + 1.0));
-    core.unwrap_or(0..page.blocks.len())
+/// The smallest container that has this share of the mass.
+fn core<'a>(page: &'a PageText, mass: &Totals, share: f64) -> Option<&'a Container> {
+    page.containers.iter().rfind(|at| at.blocks().len() > 1 && mass.within(at.blocks()) > share * (mass.all() + 1.0))
+}
+
+/// A thread's long first post is a core all by itself. The replies are built like it, as an article's comments are not.
+fn later_posts<'a>(page: &'a PageText, first: &Container) -> Vec<&'a Container> {
+    if !first.words().iter().any(|word| POSTS.contains(&word.as_str())) {
+        return Vec::new();
+    }
+    let classes: HashSet<_> = first.classes.split_whitespace().collect();
+    let is_alike = |other: &&Container| {
+        let others: HashSet<_> = other.classes.split_whitespace().collect();
+        10 * classes.intersection(&others).count() > 7 * classes.union(&others).count()
+    };
+    page.containers.iter().filter(|other| other.start >= first.end && other.tag == first.tag).filter(is_alike).collect()
 }
 
 fn likeness(page: &PageText, blocks: &[Judged]) -> Vec<f64> {

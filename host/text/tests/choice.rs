@@ -53,6 +53,12 @@ fn the_main_text_is_chosen() {
             "title ann one bob two",
         ),
         (
+            "a thread with a long first post",
+            "h1 title 20\n div.message\n  p one 3000\n  p two 3000\n div.comments\n  div.message\n   p three 200\n  div.message\n   p four 200\n div.share link 9".into(),
+            Extent::MainText,
+            "title one two three four",
+        ),
+        (
             "a short page",
             "nav@navigation home 9\n div.banner saved 9\n p one 400\n div.share link 9".into(),
             Extent::Whole,
