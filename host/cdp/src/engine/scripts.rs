@@ -28,7 +28,7 @@ pub(crate) struct Document {
     page_window: Option<Object>,
     frames: HashMap<u64, FrameId>,
     pub listeners: HashSet<i64>,
-    /// Once this is known, it is not asked again.
+    /// A yes is remembered. After a no the page is asked again, since it may have started to listen.
     pub listens_to_typing: bool,
 }
 
@@ -217,40 +217,45 @@ impl CdpTab {
         Ok(collector)
     }
 
-    /// The frame's document, as the page's own scripts see it.
-    pub(crate) async fn page_document(&self, frame: &FrameId) -> Result<Object, ScriptFailure> {
-        if let Some(known) = self.frames().documents.entry(frame.clone()).or_default().page_document.clone() {
+    /// An object that is made once for each document, and kept in its `place` there.
+    async fn remembered(
+        &self,
+        frame: &FrameId,
+        place: fn(&mut Document) -> &mut Option<Object>,
+        make: impl Future<Output = Result<Object, ScriptFailure>>,
+    ) -> Result<Object, ScriptFailure> {
+        if let Some(known) = place(self.frames().documents.entry(frame.clone()).or_default()).clone() {
             return Ok(known);
         }
-        let document = if *frame == FrameId::Top {
-            self.object_from(&None, Command::RuntimeEvaluate, json!({ "expression": "document" })).await?
-        } else {
+        let object = make.await?;
+        *place(self.frames().documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?) = Some(object.clone());
+        Ok(object)
+    }
+
+    /// The frame's document, as the page's own scripts see it.
+    pub(crate) async fn page_document(&self, frame: &FrameId) -> Result<Object, ScriptFailure> {
+        let find = async {
+            if *frame == FrameId::Top {
+                return self.object_from(&None, Command::RuntimeEvaluate, json!({ "expression": "document" })).await;
+            }
             let collector = self.collector(frame).await?.object;
             let ours = self.object_by(&collector, "function () { return document }").await?;
             let node = json!({ "backendNodeId": self.describe(&ours).await?.backend_node_id });
-            self.object_from(&ours.session, Command::DomResolveNode, node).await?
+            self.object_from(&ours.session, Command::DomResolveNode, node).await
         };
-        self.frames().documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?.page_document = Some(document.clone());
-        Ok(document)
+        self.remembered(frame, |document| &mut document.page_document, find).await
     }
 
     pub(crate) async fn page_window(&self, frame: &FrameId) -> Result<Object, ScriptFailure> {
-        if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.page_window.clone()) {
-            return Ok(known);
-        }
-        let window = self.object_by(&self.page_document(frame).await?, "function () { return window }").await?;
-        self.frames().documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?.page_window = Some(window.clone());
-        Ok(window)
+        let find = async { self.object_by(&self.page_document(frame).await?, "function () { return window }").await };
+        self.remembered(frame, |document| &mut document.page_window, find).await
     }
 
     async fn watch(&self, frame: &FrameId) -> Result<Object, ScriptFailure> {
-        if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.watch.clone()) {
-            return Ok(known);
-        }
-        let document = self.page_document(frame).await?;
-        let watch = self.object_by(&document, &format!("function () {{ return {WATCH}\n}}")).await?;
-        self.frames().documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?.watch = Some(watch.clone());
-        Ok(watch)
+        let install = async {
+            self.object_by(&self.page_document(frame).await?, &format!("function () {{ return {WATCH}\n}}")).await
+        };
+        self.remembered(frame, |document| &mut document.watch, install).await
     }
 
     pub(crate) async fn run_script(

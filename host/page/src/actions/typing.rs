@@ -17,6 +17,11 @@ const MAX_KEYED_CHARS: usize = 80;
 /// So few keys take less time than it takes to ask whether the page listens for them.
 const FEW_KEYS: usize = 4;
 
+/// Whether a burst types all of a text as keys.
+fn is_keyed(text: &str) -> bool {
+    text.len() <= MAX_KEYED_CHARS && text.chars().all(|c| key_for(c).is_some())
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Typing {
     pub text: String,
@@ -305,8 +310,10 @@ impl Turn<'_> {
         permit: &Permit,
         Entry { field, text, append, pace }: Entry<'_>,
     ) -> Result<()> {
+        let text = if field.kind == TextKind::Line { on_one_line(text) } else { text.into() };
+        let has_many_keys = pace == Pace::Burst && text.len() > FEW_KEYS && is_keyed(&text);
         // A number's box drops single keys that it would not take, but refuses an inserted text whole.
-        let may_insert = pace == Pace::Burst && text.len() > FEW_KEYS && line.node.role != "spinbutton";
+        let may_insert = has_many_keys && line.node.role != "spinbutton";
         self.focus(line, if append { "end" } else { "all" }).await?;
         // Only now, since a page may start to listen as its field gets the focus.
         let is_unheard = may_insert && self.is_typing_unheard(line).await?;
@@ -319,7 +326,6 @@ impl Turn<'_> {
             self.chord(permit, if is_empty { "Shift" } else { "Backspace" }).await?;
             self.tell(&line.frame, collector::next_frame()).await?;
         }
-        let text = if field.kind == TextKind::Line { on_one_line(text) } else { text.into() };
         self.key_in(line, permit, &text, if is_unheard { Pace::LastKey } else { pace }).await
     }
 
@@ -331,10 +337,9 @@ impl Turn<'_> {
     /// Types at the caret. A line break goes in as text, never as Enter, which might send a message. A box of one line
     /// takes even that for Enter, and must be given none.
     pub(crate) async fn key_in(&mut self, line: &Line, permit: &Permit, text: &str, pace: Pace) -> Result<()> {
-        let is_plain = text.len() <= MAX_KEYED_CHARS && text.chars().all(|c| key_for(c).is_some());
         let events = match pace {
             Pace::Whole => text_then_keys(text, ""),
-            Pace::Burst if is_plain => text_then_keys("", text),
+            Pace::Burst if is_keyed(text) => text_then_keys("", text),
             Pace::Burst | Pace::LastKey => text_then_last_key(text),
             Pace::Composed => vec![InputEvent::Compose(text.into()), InputEvent::Text(text.into())],
             Pace::Frames | Pace::Delay(_) => return self.key_by_key(line, permit, text, pace).await,
