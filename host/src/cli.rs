@@ -28,6 +28,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum CliCommand {
     /// Serve the browser tools to an agent, over the Model Context Protocol (the default)
     #[command(after_help = examples!(

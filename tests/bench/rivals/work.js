@@ -41,15 +41,21 @@ async function fresh(Contestant, work) {
   }
 }
 
+/** The client's own code is slow at first, which would count against the first server alone. */
+let isClientWarm = false;
+
 async function starting(Contestant) {
   let listSize;
-  const start = await fresh(Contestant, (server) =>
-    repeat(25, async () => {
+  const start = await fresh(Contestant, async (server) => {
+    const startOnce = async () => {
       const time = await timed(async () => (listSize = JSON.stringify(await server.start()).length));
       await server.end();
       return time;
-    }),
-  );
+    };
+    if (!isClientWarm) await repeat(100, startOnce);
+    isClientWarm = true;
+    return repeat(25, startOnce);
+  });
   const cold = await repeat(5, () =>
     fresh(Contestant, (server, site) =>
       timed(async () => {

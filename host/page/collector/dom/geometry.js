@@ -67,8 +67,10 @@ export function overlap(a, b) {
  * @param {Box} clip
  */
 export function showsIn(box, clip) {
-  const { left, top, right, bottom } = overlap(box, clip);
-  return right - left > 1 && bottom - top > 1;
+  return (
+    Math.min(box.bottom, clip.bottom) - Math.max(box.top, clip.top) > 1 &&
+    Math.min(box.right, clip.right) - Math.max(box.left, clip.left) > 1
+  );
 }
 
 /**

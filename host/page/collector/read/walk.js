@@ -39,7 +39,8 @@ const examined = new WeakSet();
 /** The fixed elements that were found inside others which were out of view. @type {Set<Element>} */
 const nestedFixed = new Set();
 
-const ALWAYS_SHOWN = `${DIALOG_SELECTOR}, [role=alert], [role=status], [popover]`;
+/** Each is sought alone: the browser passes over most of a page for a single selector, but not for a list. */
+const ALWAYS_SHOWN = [...DIALOG_SELECTOR.split(", "), "[role=alert]", "[role=status]", "[popover]"];
 const MAX_PROBED_HOSTS = 300;
 const MAX_ICON_SIZE = 48;
 
@@ -75,7 +76,8 @@ export class Walk {
     /** A modal dialog that does not say that it is one. */
     this.veiling = prose || openModal() ? undefined : boxOverVeil();
     if (this.veiling) this.pin(this.veiling);
-    for (const element of document.querySelectorAll(ALWAYS_SHOWN)) if (element.checkVisibility()) this.pin(element);
+    for (const selector of ALWAYS_SHOWN)
+      for (const element of document.querySelectorAll(selector)) if (element.checkVisibility()) this.pin(element);
     for (const element of nestedFixed) {
       if (element.isConnected) this.pin(element);
       else nestedFixed.delete(element);
@@ -153,7 +155,7 @@ export class Walk {
     }
     const box = drawnBox(element);
     // What a container has scrolled away may lie outside the page's own box.
-    const inView = showsIn(box, this.view) || showsIn(box, outer.clip);
+    const inView = showsIn(box, this.view) || (outer.clip !== this.view && showsIn(box, outer.clip));
     if (!inView && this.canSkip(element, box, this.view)) return;
     const style = getComputedStyle(element);
     const display = style.display;
