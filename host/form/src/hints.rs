@@ -247,12 +247,6 @@ pub(crate) fn has_stem(field: &Field, key: &str) -> bool {
     })
 }
 
-/// Whether one of two hints is for the street, and the other for a wider part of the address.
-fn are_other_places(one: Hint, other: Hint) -> bool {
-    let is_wider = |hint: Hint| matches!(hint.key, "city" | "postal_code" | "state" | "country");
-    one.key == "street" && is_wider(other) || other.key == "street" && is_wider(one)
-}
-
 /// Weighs what a field's label, `autocomplete`, placeholder and name say.
 fn by_evidence(field: &Field, label: &str) -> Option<(Hint, Basis)> {
     let (declared, coded) = (by_autocomplete(field), by_end_of_code(field));
@@ -270,7 +264,7 @@ fn by_evidence(field: &Field, label: &str) -> Option<(Hint, Basis)> {
             (Some(declared), _) if basis == Basis::Context => (declared, Basis::Qualified),
             (_, Some(coded)) if basis == Basis::Context && coded == hint => (hint, Basis::Code),
             // A "Location" with the name `line1` is no city.
-            (_, Some(coded)) if basis == Basis::Context && are_other_places(hint, coded) => return None,
+            (_, Some(coded)) if basis == Basis::Context && hint.key == "city" && coded.key == "street" => return None,
             // The text beside a field may be its neighbour's label.
             (_, Some(coded)) if shown == Some(coded) && coded != hint && !is_vague && coded.key != "name" => {
                 (coded, Basis::Code)
@@ -280,7 +274,9 @@ fn by_evidence(field: &Field, label: &str) -> Option<(Hint, Basis)> {
     }
     let label_words = words(label);
     if let Some(declared) = declared {
-        if coded.is_some_and(|coded| are_other_places(declared, coded)) {
+        // Some pages declare the street on every part of an address.
+        let is_wider = |coded: Hint| matches!(coded.key, "city" | "postal_code" | "state" | "country");
+        if declared.key == "street" && coded.is_some_and(is_wider) {
             return None;
         }
         return (!shifts(&label_words) || declared.key == "birth_date").then_some((declared, Basis::Qualified));

@@ -6,7 +6,7 @@ use crate::dates::{DatePart, part_of};
 use crate::hints::{Basis, Hint, by_autocomplete, by_end_of_code};
 use crate::normal::{words, words_of_code};
 use crate::task::says;
-use crate::{Field, FieldKind, vocabulary as v};
+use crate::{Field, vocabulary as v};
 
 /// An order may have an address for billing, for shipping and for a pick-up. A form with more is a list of other people.
 const MAX_ADDRESSES: usize = 3;
@@ -21,16 +21,13 @@ struct Claim<'a> {
     /// Whether it says "billing", "shipping" or the like.
     names_address: bool,
     declares: bool,
-    /// Whether it is an email with a password right after it.
-    signs_in: bool,
     part: Option<DatePart>,
     /// The lowest is the likeliest.
     rank: (Basis, bool, bool, usize),
 }
 
 impl<'a> Claim<'a> {
-    fn new(fields: &'a [&mut Field], at: usize, hint: Hint, basis: Basis) -> Self {
-        let field = &*fields[at];
+    fn new(at: usize, field: &'a Field, hint: Hint, basis: Basis) -> Self {
         let declares = by_autocomplete(field).is_some();
         let markup = [words_of_code(&field.name), words_of_code(&field.dom_id), words(&field.placeholder)];
         let is_search = hint.key == "street" && markup.iter().any(|text| v::LOOKUPS.occur_in(text));
@@ -44,7 +41,6 @@ impl<'a> Claim<'a> {
             confirms: says(field, &v::REPEATS),
             names_address: says(field, &v::ORDER_ADDRESSES),
             declares,
-            signs_in: hint.key == "email" && fields.get(at + 1).is_some_and(|next| next.kind == FieldKind::Password),
             part: part_of(field),
             rank: (basis, is_search, is_doubtful, at),
         }
@@ -98,9 +94,7 @@ impl<'a> Claim<'a> {
         }
         let is_same_part = self.part == other.part || self.part.zip(other.part).is_none();
         let confirms = (self.confirms || other.confirms) && self.hint.key != "street";
-        // A checkout may offer a sign-in above the address, inside the same form.
-        let follows_sign_in = other.signs_in && self.field.is_of_order && self.basis == Basis::Plain;
-        if !is_same_part || confirms || follows_sign_in || self.is_second_phone(other) {
+        if !is_same_part || confirms || self.is_second_phone(other) {
             return false;
         }
         let is_one_block =
@@ -114,8 +108,8 @@ impl<'a> Claim<'a> {
 /// For each field, its hint, unless a rival takes that.
 pub(crate) fn winners(fields: &[&mut Field], found: &[Found]) -> Vec<Option<Hint>> {
     let mut claims = Vec::new();
-    for (at, found) in found.iter().enumerate() {
-        claims.extend(found.map(|(hint, basis)| Claim::new(fields, at, hint, basis)));
+    for (at, field) in fields.iter().enumerate() {
+        claims.extend(found[at].map(|(hint, basis)| Claim::new(at, field, hint, basis)));
     }
     let mut hints = vec![None; fields.len()];
     for claim in &claims {

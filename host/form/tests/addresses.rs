@@ -104,6 +104,7 @@ fn a_field_whose_signs_disagree_stays_empty() {
         ("Edit #zip @street-address", ""),
         ("Location #line1", ""),
         ("Location #place", "Ulm"),
+        ("#city_address @address-level2", "Ulm"),
         ("Edit #line1 @street-address", "1 Elm Row"),
     ] {
         let values = filled(ME, &format!("Basket > Email|Phone|Postcode =tel|{field}"));
@@ -120,7 +121,7 @@ fn an_order_takes_less_evidence_than_another_form() {
         ("Phone|Mobile|Work phone", "202 555 0123|202 555 0123|", "202 555 0123||"),
         ("Name|Street|City", "Ada Byron|1 Elm Row|Ulm", "Ada Byron||"),
         ("Street|City|Street|City|Street|City", "|||||", "|||||"),
-        ("Email|Password =password|Email", "a@b.test||a@b.test", "a@b.test||"),
+        ("Email|Password =password|Ticket 2 > Email", "a@b.test||", "a@b.test||"),
         ("Name #guest_name", "Ada Byron", ""),
         ("Name on card #fullName|Manager's phone #phone", "|", "|"),
         ("First name|Last name|First name|Last name", "Ada|Byron||", "Ada|Byron||"),

@@ -29,6 +29,8 @@ pub(crate) struct Judged<'a> {
     pub place: Place,
     /// Whether an earlier block has the same text.
     pub is_repeat: bool,
+    /// Whether it is in a later post of a thread whose first post is the core. It then counts as a part of the core.
+    pub is_reply: bool,
     pub prose: f64,
 }
 
@@ -66,7 +68,7 @@ pub(crate) fn judge(page: &PageText, title: Option<usize>) -> Vec<Judged<'_>> {
         let prose = block.length.saturating_sub(block.in_links + block.in_controls + LABEL_LENGTH);
         let prose = if is_repeat { 0.0 } else { prose as f64 };
         let container = &page.containers[block.container];
-        blocks.push(Judged { block, container, place: Place::default(), is_repeat, prose });
+        blocks.push(Judged { block, container, place: Place::default(), is_repeat, is_reply: false, prose });
     }
     let places = places(page, &Totals::of(blocks.iter().map(|block| block.prose)));
     for judged in &mut blocks {

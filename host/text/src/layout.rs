@@ -28,17 +28,12 @@ impl<'a> Layout<'a> {
         let title = title_block(page);
         let mut blocks = judge(page, title);
         let mut mass = Totals::of(blocks.iter().map(Judged::mass));
-        let [core, wide_core] = [0.55, 0.8].map(|share| core(page, &mass, share));
-        let replies = core.map(|first| later_posts(page, first)).unwrap_or_default();
-        let end = replies.iter().map(|post| post.end).max().unwrap_or(0);
-        let [core, wide_core] =
-            [core, wide_core].map(|core| core.map_or(0..page.blocks.len(), |core| core.start..core.end.max(end)));
-        if !replies.is_empty() {
-            for block in &mut blocks[core.clone()] {
-                block.place.signs.set(Sign::Comment, 0.0);
-            }
+        let cores = [0.55, 0.8].map(|share| core(page, &mass, share));
+        if let Some(first_post) = cores[0] {
+            accept_replies(page, first_post, &mut blocks);
             mass = Totals::of(blocks.iter().map(Judged::mass));
         }
+        let [core, wide_core] = cores.map(|core| core.map_or(0..page.blocks.len(), Container::blocks));
         let likeness = likeness(page, &blocks);
         Self { blocks, title, mass, core, wide_core, likeness }
     }
@@ -69,17 +64,32 @@ fn core<'a>(page: &'a PageText, mass: &Totals, share: f64) -> Option<&'a Contain
     page.containers.iter().rfind(|at| at.blocks().len() > 1 && mass.within(at.blocks()) > share * (mass.all() + 1.0))
 }
 
-/// A thread's long first post is a core all by itself. The replies are built like it, as an article's comments are not.
-fn later_posts<'a>(page: &'a PageText, first: &Container) -> Vec<&'a Container> {
-    if !first.words().iter().any(|word| POSTS.contains(&word.as_str())) {
-        return Vec::new();
+/// A thread's long first post is a core all by itself. Its replies are built like it, as an article's comments are not.
+fn accept_replies(page: &PageText, first_post: &Container, blocks: &mut [Judged]) {
+    if !first_post.words().iter().any(|word| POSTS.contains(&word.as_str())) {
+        return;
     }
-    let classes: HashSet<_> = first.classes.split_whitespace().collect();
+    let classes: HashSet<_> = first_post.classes.split_whitespace().collect();
     let is_alike = |other: &&Container| {
         let others: HashSet<_> = other.classes.split_whitespace().collect();
-        10 * classes.intersection(&others).count() > 7 * classes.union(&others).count()
+        other.tag == first_post.tag && 10 * classes.intersection(&others).count() > 7 * classes.union(&others).count()
     };
-    page.containers.iter().filter(|other| other.start >= first.end && other.tag == first.tag).filter(is_alike).collect()
+    let (mut done, mut are_comments) = (first_post.end, false);
+    for post in page.containers.iter().filter(is_alike) {
+        // The teasers of a blog's other posts are built alike too.
+        let is_said = |block: &Judged| {
+            let has_sign = block.place.signs.strongest_but(&[Sign::Comment]) > 0.0;
+            block.prose > 0.0 && block.is_in_main_part() && !has_sign
+        };
+        if post.start >= done && blocks[post.blocks()].iter().any(is_said) {
+            done = post.end;
+            are_comments |= blocks[post.start].place.signs.of(Sign::Comment) > 0.0;
+            blocks[post.blocks()].iter_mut().for_each(|block| block.is_reply = true);
+        }
+    }
+    if are_comments {
+        blocks.iter_mut().for_each(|block| block.place.signs.set(Sign::Comment, 0.0));
+    }
 }
 
 fn likeness(page: &PageText, blocks: &[Judged]) -> Vec<f64> {

@@ -20,8 +20,8 @@ pub(crate) fn measures(at: usize, layout: &Layout) -> Named {
     let mass = layout.mass.all() + 1.0;
     [
         ("base", 1.0),
-        ("core", flag(layout.core.contains(&at))),
-        ("wide core", flag(layout.wide_core.contains(&at))),
+        ("core", flag(layout.core.contains(&at) || judged.is_reply)),
+        ("wide core", flag(layout.wide_core.contains(&at) || judged.is_reply)),
         ("paragraph", flag(container.tag == "p")),
         ("heading", flag(container.role == "heading")),
         ("item", flag(place.is_in_item)),

@@ -59,6 +59,12 @@ fn the_main_text_is_chosen() {
             "title one two three four",
         ),
         (
+            "comments before the teaser of another post",
+            format!("a home 9\n{}\n div.comments\n  p first 300\n  p second 300\n div.post\n  a other 40", STORY.replace("div", "div.post")),
+            Extent::MainText,
+            ALL,
+        ),
+        (
             "a short page",
             "nav@navigation home 9\n div.banner saved 9\n p one 400\n div.share link 9".into(),
             Extent::Whole,
