@@ -8,6 +8,7 @@ import { openGrid } from "../../support/widgets.js";
 import { until, World } from "../../support/world.js";
 
 const GRID_ROWS = 200;
+const WARM_UP_MS = 2000;
 
 const table = (count) =>
   `<table><tr><th>Order<th>Customer<th>State<th>Action${Array.from({ length: count }, (_, at) => `<tr><td><a href="#${at}">Order ${at}</a><td>Customer ${at}<td>Open<td><button>Edit</button>`).join("")}</table>`;
@@ -41,9 +42,6 @@ async function fresh(Contestant, work) {
   }
 }
 
-/** The client's own code is slow at first, which would count against the first server alone. */
-let isClientWarm = false;
-
 async function starting(Contestant) {
   let listSize;
   const start = await fresh(Contestant, async (server) => {
@@ -52,8 +50,8 @@ async function starting(Contestant) {
       await server.end();
       return time;
     };
-    if (!isClientWarm) await repeat(100, startOnce);
-    isClientWarm = true;
+    // A start takes only milliseconds. At first the client's own code is slow, and a person's browser is still busy.
+    for (let spent = 0; spent < WARM_UP_MS;) spent += await startOnce();
     return repeat(25, startOnce);
   });
   const cold = await repeat(5, () =>
