@@ -28,8 +28,6 @@ pub struct McpOptions {
 
 pub async fn serve(home: Home, McpOptions { tools: surface, http }: McpOptions) -> anyhow::Result<()> {
     std::sync::LazyLock::force(&calls::status::STARTED);
-    // The tools' schemas are made while the client is being greeted.
-    tokio::task::spawn_blocking(|| calls::Declaration::all().first().map(calls::Declaration::described));
     let settings = Settings::load(&home)?;
     if let Some(warning) = (Offer { settings: &settings, flag: surface.as_ref() }).warning() {
         eprintln!("Note: {warning}");

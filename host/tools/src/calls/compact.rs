@@ -69,7 +69,7 @@ fn entry(tool: &Declaration) -> Value {
         "name": tool.name,
         "kind": kind(tool),
         "description": described.description,
-        "parameters": described.schema,
+        "parameters": *described.schema,
         "example": serde_json::from_str::<Value>(tool.example).unwrap_or_default(),
     })
 }

@@ -1,7 +1,7 @@
 //! Flat schemas that the strictest clients accept: no dialect marker, references, unions, formats or `const`.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -13,14 +13,15 @@ const KEPT: [&str; 6] = ["type", "description", "enum", "items", "properties", "
 
 pub struct Described {
     pub description: String,
-    pub schema: Map<String, Value>,
+    pub schema: Arc<Map<String, Value>>,
 }
 
 pub(super) fn of<T: JsonSchema>() -> schemars::Schema {
-    SchemaSettings::draft07()
-        .with(|settings| settings.inline_subschemas = true)
-        .into_generator()
-        .into_root_schema_for::<T>()
+    let mut settings = SchemaSettings::draft07();
+    settings.inline_subschemas = true;
+    // They rewrite only keywords that `flatten` drops, and each walks the whole schema while the client waits.
+    settings.transforms.clear();
+    T::json_schema(&mut settings.into_generator())
 }
 
 /// An optional argument is one that is not `required`, so `null` has no place in its type.
@@ -43,7 +44,7 @@ fn flatten(schema: &mut Map<String, Value>) {
 }
 
 fn describe(tool: &Declaration) -> Described {
-    let mut schema = (tool.schema)().as_object().cloned().unwrap_or_default();
+    let mut schema = std::mem::take((tool.schema)().ensure_object());
     flatten(&mut schema);
     let description =
         schema.shift_remove("description").and_then(|text| text.as_str().map(Into::into)).unwrap_or_default();
@@ -58,7 +59,7 @@ fn describe(tool: &Declaration) -> Described {
     if tool.nature == Nature::Acts {
         properties["observation"] = json!({ "type": "string" });
     }
-    Described { description, schema }
+    Described { description, schema: schema.into() }
 }
 
 impl Declaration {
