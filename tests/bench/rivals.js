@@ -7,7 +7,7 @@ import { ROOT } from "../support/world.js";
 import { chart } from "./rivals/chart.js";
 import { CHORES, withChore } from "./rivals/chores.js";
 import { CONTESTANTS } from "./rivals/contestants.js";
-import { WORK } from "./rivals/work.js";
+import { listingInTurns, WORK } from "./rivals/work.js";
 
 /** Key, title, unit, and by how much pillion is to beat the best rival. */
 const MEASURES = [
@@ -37,7 +37,14 @@ const CHART = path.join(ROOT, "target/rivals.svg");
 
 const only = new RegExp(process.env.PILLION_BENCH_SERVERS ?? "");
 const servers = CONTESTANTS.filter(({ title }) => only.test(title)).map((Contestant) => ({ Contestant, figures: {} }));
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys({ ...WORK, ...CHORES })) {
+for (const name of process.argv.length > 2
+  ? process.argv.slice(2)
+  : ["listing", ...Object.keys({ ...WORK, ...CHORES })]) {
+  if (name === "listing") {
+    const measured = await listingInTurns(servers.map(({ Contestant }) => Contestant));
+    for (const [at, { figures }] of servers.entries()) Object.assign(figures, measured[at]);
+    continue;
+  }
   const measure = async (work) => {
     for (const { Contestant, figures } of servers) {
       try {

@@ -49,6 +49,7 @@ export const CHORES = {
       {
         press: '(button "|emphasis .*)Save draft',
         fill: { 'textbox "Title': row.Headline, 'textbox "Date': row.Day },
+        sign: 'textbox "Title',
         needs: 150,
       },
     ],

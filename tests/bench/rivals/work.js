@@ -8,7 +8,7 @@ import { openGrid } from "../../support/widgets.js";
 import { until, World } from "../../support/world.js";
 
 const GRID_ROWS = 200;
-const WARM_UP_MS = 2000;
+const LISTINGS = 50;
 
 const table = (count) =>
   `<table><tr><th>Order<th>Customer<th>State<th>Action${Array.from({ length: count }, (_, at) => `<tr><td><a href="#${at}">Order ${at}</a><td>Customer ${at}<td>Open<td><button>Edit</button>`).join("")}</table>`;
@@ -42,18 +42,24 @@ async function fresh(Contestant, work) {
   }
 }
 
+/**
+ * For each contestant, the time from its start to its tool list, and that list's size. That takes only milliseconds, and
+ * the machine's speed drifts by more than the servers differ. So they take turns, in an order that moves on each round.
+ */
+export async function listingInTurns([Contestant, ...others], servers = []) {
+  if (Contestant) return fresh(Contestant, (server) => listingInTurns(others, [...servers, server]));
+  const [times, sizes] = [servers.map(() => []), []];
+  for (let round = 0; round < LISTINGS * 1.2; round++) {
+    for (const turn of servers.keys()) {
+      const at = (round + turn) % servers.length;
+      times[at].push(await timed(async () => (sizes[at] = JSON.stringify(await servers[at].start()).length)));
+      await servers[at].end();
+    }
+  }
+  return times.map((own, at) => ({ start: median(own.slice(-LISTINGS)), listSize: sizes[at] }));
+}
+
 async function starting(Contestant) {
-  let listSize;
-  const start = await fresh(Contestant, async (server) => {
-    const startOnce = async () => {
-      const time = await timed(async () => (listSize = JSON.stringify(await server.start()).length));
-      await server.end();
-      return time;
-    };
-    // A start takes only milliseconds. At first the client's own code is slow, and a person's browser is still busy.
-    for (let spent = 0; spent < WARM_UP_MS;) spent += await startOnce();
-    return repeat(25, startOnce);
-  });
   const cold = await repeat(5, () =>
     fresh(Contestant, (server, site) =>
       timed(async () => {
@@ -62,7 +68,7 @@ async function starting(Contestant) {
       }),
     ),
   );
-  return { start, listSize, cold };
+  return { cold };
 }
 
 const stepping = (Contestant) =>
