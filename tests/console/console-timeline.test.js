@@ -292,7 +292,13 @@ test("crashes of a page and of its browser, and releases of the slot, are in the
   await untilRow('Click button "Add" | Page unresponsive: the page had crashed');
   process.kill(childrenOf(agent.pid)[0], "SIGKILL");
   await untilRow("The browser crashed or was closed");
+  const { id } = await board.seat(({ slot }) => slot === 4);
+  // The new browser is another connection, and a release of the old one is refused.
+  const shown = page.waitForRequest(
+    (request) => /agents\/.+\/events/.test(request.url()) && !request.url().includes(id),
+  );
   await agent.open(start);
+  await shown;
   await press("Release");
   await press("Release the slot");
   await untilRow("A person released the slot");

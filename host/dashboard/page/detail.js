@@ -42,7 +42,8 @@ function adviceFor(agent) {
 async function loadHistory(wanted) {
   const { id, holder, state, revision, title, url } = wanted;
   const print = JSON.stringify([keyOf(wanted), id, holder?.pid, state, revision, title, url]);
-  if (isLoading || print === loadedFor) return;
+  // A slot with no agent has no revision, and may have been taken and given up since the last look at the fleet.
+  if (isLoading || (id && print === loadedFor)) return;
   isLoading = true;
   const opening = openings;
   try {
