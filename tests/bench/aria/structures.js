@@ -11,7 +11,11 @@ export const STRUCTURES = [
   {
     page: "feed/feed",
     shows: [/iframe "Feed example"/, /article "/, /button "Bookmark"/],
-    calls: [["scroll", { target: 'iframe "Feed example"', direction: "bottom" }]],
+    // The articles come one by one, and at first there is nothing to scroll.
+    calls: [
+      ["wait", { target: "css=[role=article][aria-posinset='5']" }],
+      ["scroll", { target: 'iframe "Feed example"', direction: "bottom" }],
+    ],
     outcome: "frames[0].scrollY > 0",
   },
   {
