@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 
 import { onEveryRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
 
 onEveryRoute("typing and choosing", (scenario) => {
   scenario("keys reach a frame of another site in a new tab, and not the page around it", async ({ agent, site }) => {
@@ -43,6 +44,15 @@ onEveryRoute("typing and choosing", (scenario) => {
       await agent.do("type", { target: "label=Name", text: "lovelace" });
       assert.deepEqual(await page.saw(), [..."lovelace"], html);
     }
+  });
+
+  scenario("a page that listens nowhere gets the last key alone, in Chromium", async ({ agent, open, route }) => {
+    const page = await open(`<input id=box aria-label=Name>`);
+    await agent.do("type", { target: "label=Name", text: "lovelace" });
+    assert.equal(await page.ask("box.value"), "lovelace");
+    // The browser counts events with no listener too, after it has drawn them.
+    const pressed = await until(() => page.ask(`performance.eventCounts.get("keydown")`), "a key to be counted");
+    if (route !== "firefox") assert.equal(pressed, 1);
   });
 
   scenario("a page that starts to listen gets every key from then on", async ({ agent, open }) => {
@@ -144,10 +154,15 @@ onEveryRoute("typing and choosing", (scenario) => {
 
   scenario("Enter has sent its form before it is released, as under a finger", async ({ agent, open, site }) => {
     const answer = site.page("Thanks");
-    await open(`<form method="post" action="${answer.path}"><input name="title" aria-label="Title"></form>
-      <script>let isDirty; onkeyup = () => (isDirty = true); onsubmit = () => void (isDirty = false);
-        onbeforeunload = (event) => void (isDirty && event.preventDefault())</script>`);
-    assert.match(await agent.do("type", { target: 'textbox "Title"', text: "Plan", submit: true }), /Thanks/);
+    // A slow frame lets the release overtake the form only if it comes after pillion has begun to wait, which is chance.
+    for (const frameMs of [0, 80, 80, 80, 80]) {
+      await open(`<form method="post" action="${answer.path}"><input name="title" aria-label="Title"></form><p id="note">
+        <script>let isDirty; onkeyup = () => (isDirty = true);
+          onsubmit = () => void ((isDirty = false), (note.textContent = "Saving"));
+          new ResizeObserver(() => { for (const end = Date.now() + ${frameMs}; note.offsetHeight && Date.now() < end; ); }).observe(note);
+          onbeforeunload = (event) => void (isDirty && event.preventDefault())</script>`);
+      assert.match(await agent.do("type", { target: 'textbox "Title"', text: "Plan", submit: true }), /Thanks/);
+    }
   });
 
   scenario("split codes, dates and passwords are filled, and secrets are not shown", async ({ agent, open }) => {

@@ -42,7 +42,7 @@ export {
 export { putSecret } from "./act/secrets.js";
 export { areThere } from "./dom/identity.js";
 export { learnDelegates } from "./dom/listeners.js";
-export { nextFrame } from "./dom/timing.js";
+export { nextFrame, queuedTasks } from "./dom/timing.js";
 export { article, chosenArticle, pageBlocks } from "./extract/article.js";
 export { findRecords } from "./extract/records.js";
 export { endRowScan, moveRowScan, readRowScan, startRowScan } from "./extract/row-scan.js";

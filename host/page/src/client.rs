@@ -108,6 +108,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     pin_width();
     place_of_content(element: u64) -> u64;
     prime_select(select: u64, option: u64) -> String;
+    queued_tasks();
     private_clipboard(event: &str, text: &str) -> String;
     put_secret(field: Handle, origin: &str, value: &str, is_password: bool) -> secret::Put;
     read_blocks(field: u64) -> String;

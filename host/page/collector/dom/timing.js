@@ -20,6 +20,15 @@ export async function nextFrame() {
   if (isTakenOver()) await yieldToPerson();
 }
 
+/**
+ * Resolves once the tasks that an input has queued are done, such as sending a form. The browser puts them off until it has
+ * drawn a frame, and then takes new input first.
+ */
+export async function queuedTasks() {
+  await nextFrame();
+  if (!SCRIPTLESS) await new Promise((done) => setTimeout(done));
+}
+
 /** A page draws what a scroll brings into view in the frame after the one that tells it of the scroll. */
 export async function twoFrames() {
   await nextFrame();

@@ -101,7 +101,7 @@ impl Turn<'_> {
         let [down, up] = events_of(chord);
         self.send(permit, &down, &chord.modifiers).await?;
         // The frame may be gone by now.
-        _ = self.tell(frame, collector::next_frame()).await;
+        _ = self.tell(frame, collector::queued_tasks()).await;
         self.send(permit, &up, &chord.modifiers).await
     }
 
