@@ -44,7 +44,11 @@ pub async fn serve(home: Home, McpOptions { tools: surface, http }: McpOptions) 
     let server = Server { session: session.clone(), surface, transport: "stdio" };
     let serving = async {
         match server.serve(rmcp::transport::io::stdio_pipes()).await {
-            Ok(service) => service.waiting().await.map(drop).map_err(anyhow::Error::from),
+            Ok(service) => {
+                // The client asks for these next, and is busy with the greeting meanwhile.
+                std::sync::LazyLock::force(&calls::schema::DESCRIBED);
+                service.waiting().await.map(drop).map_err(anyhow::Error::from)
+            }
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(why) => Err(why.into()),
         }

@@ -11,6 +11,10 @@ use super::{Declaration, Nature, TOOLS};
 
 const KEPT: [&str; 6] = ["type", "description", "enum", "items", "properties", "required"];
 
+/// By the tool's name.
+pub static DESCRIBED: LazyLock<HashMap<&str, Described>> =
+    LazyLock::new(|| TOOLS.iter().map(|tool| (tool.name, describe(tool))).collect());
+
 pub struct Described {
     pub description: String,
     pub schema: Arc<Map<String, Value>>,
@@ -64,8 +68,6 @@ fn describe(tool: &Declaration) -> Described {
 
 impl Declaration {
     pub fn described(&self) -> &'static Described {
-        static ALL: LazyLock<HashMap<&str, Described>> =
-            LazyLock::new(|| TOOLS.iter().map(|tool| (tool.name, describe(tool))).collect());
-        &ALL[self.name]
+        &DESCRIBED[self.name]
     }
 }
