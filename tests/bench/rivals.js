@@ -35,25 +35,31 @@ const MEASURES = [
 ];
 const CHART = path.join(ROOT, "target/rivals.svg");
 
+/** A failure leaves its figures out, and the run goes on. */
+async function attempt(who, name, work) {
+  try {
+    await work();
+  } catch (error) {
+    console.error(`${who} failed at ${name}: ${error.message.slice(0, 1500)}`);
+    process.exitCode = 1;
+  }
+}
+
 const only = new RegExp(process.env.PILLION_BENCH_SERVERS ?? "");
 const servers = CONTESTANTS.filter(({ title }) => only.test(title)).map((Contestant) => ({ Contestant, figures: {} }));
 for (const name of process.argv.length > 2
   ? process.argv.slice(2)
   : ["listing", ...Object.keys({ ...WORK, ...CHORES })]) {
   if (name === "listing") {
-    const measured = await listingInTurns(servers.map(({ Contestant }) => Contestant));
-    for (const [at, { figures }] of servers.entries()) Object.assign(figures, measured[at]);
+    await attempt("A server", name, async () => {
+      const measured = await listingInTurns(servers.map(({ Contestant }) => Contestant));
+      for (const [at, { figures }] of servers.entries()) Object.assign(figures, measured[at]);
+    });
     continue;
   }
   const measure = async (work) => {
-    for (const { Contestant, figures } of servers) {
-      try {
-        Object.assign(figures, await work(Contestant));
-      } catch (error) {
-        console.error(`${Contestant.title} failed at ${name}: ${error.message.slice(0, 1500)}`);
-        process.exitCode = 1;
-      }
-    }
+    for (const { Contestant, figures } of servers)
+      await attempt(Contestant.title, name, async () => Object.assign(figures, await work(Contestant)));
   };
   await (name in WORK ? measure(WORK[name]) : withChore(name, servers[0].Contestant, measure));
 }

@@ -44,14 +44,15 @@ async function fresh(Contestant, work) {
 
 /**
  * For each contestant, the time from its start to its tool list, and that list's size. That takes only milliseconds, and
- * the machine's speed drifts by more than the servers differ. So they take turns, in an order that moves on each round.
+ * the machine's speed drifts by more than the servers differ. So they take turns. The order is drawn anew each round,
+ * since a server starts sooner after a small one than after a large one.
  */
 export async function listingInTurns([Contestant, ...others], servers = []) {
   if (Contestant) return fresh(Contestant, (server) => listingInTurns(others, [...servers, server]));
   const [times, sizes] = [servers.map(() => []), []];
   for (let round = 0; round < LISTINGS * 1.2; round++) {
-    for (const turn of servers.keys()) {
-      const at = (round + turn) % servers.length;
+    const lots = servers.map(() => Math.random());
+    for (const at of [...servers.keys()].sort((a, b) => lots[a] - lots[b])) {
       times[at].push(await timed(async () => (sizes[at] = JSON.stringify(await servers[at].start()).length)));
       await servers[at].end();
     }
