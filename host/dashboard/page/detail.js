@@ -42,11 +42,12 @@ function adviceFor(agent) {
 async function loadHistory(wanted) {
   const { id, holder, state, revision, title, url } = wanted;
   const print = JSON.stringify([keyOf(wanted), id, holder?.pid, state, revision, title, url]);
-  // A slot with no agent has no revision, and may have been taken and given up since the last look at the fleet.
   if (isLoading || (id && print === loadedFor)) return;
   isLoading = true;
   const opening = openings;
   try {
+    // A slot with no agent has no revision, and may have been taken and given up since the last look at the fleet.
+    if (print === loadedFor) return await loadTimeline();
     const [more] = await Promise.all([call(pathOf(wanted)), loadTimeline()]);
     if (openings !== opening) return;
     loadedFor = print;
