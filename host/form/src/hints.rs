@@ -207,14 +207,12 @@ pub(crate) fn of_field(field: &Field) -> Option<(Hint, Basis)> {
         return None;
     }
     let owner = if is_companys && can_be_companys || hint.key == "vat_id" { Owner::Company } else { hint.owner };
-    let fits = match field.input_type.as_str() {
-        _ if !suits_type(field, hint.key) => false,
-        "email" => true,
+    let suits_kind = match field.kind {
         // A list beside a phone number holds its prefix or its type.
-        _ if matches!(field.kind, FieldKind::Select | FieldKind::Radio) && hint.key == "phone" => false,
-        _ => (field.kind != FieldKind::Date && !is_part) || hint.key == "birth_date",
+        FieldKind::Select | FieldKind::Radio if hint.key == "phone" => false,
+        kind => kind != FieldKind::Date && !is_part || hint.key == "birth_date",
     };
-    fits.then_some((Hint { owner, ..hint }, basis))
+    (suits_kind && suits_type(field, hint.key)).then_some((Hint { owner, ..hint }, basis))
 }
 
 /// Whether a box of this type can be meant for a detail. Shops give a box for any digits the type `tel`.

@@ -112,8 +112,13 @@ fn accept_thread(blocks: &mut [Judged], title: Option<usize>) {
     let is_comment = |block: &Judged| block.place.signs.of(Sign::Comment) > 0.0 && block.prose > 30.0;
     let lead = blocks.iter().skip(title.unwrap_or(0)).take_while(|block| !is_comment(block));
     if lead.filter(|block| block.doubt() <= 0.5).map(|block| block.prose).sum::<f64>() < LEAST_ARTICLE_PROSE {
-        for block in blocks {
-            block.place.signs.set(Sign::Comment, 0.0);
-        }
+        accept_comments(blocks);
+    }
+}
+
+/// Lets comments count as any other text.
+pub(crate) fn accept_comments(blocks: &mut [Judged]) {
+    for block in blocks {
+        block.place.signs.set(Sign::Comment, 0.0);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pillion_model::split_words;
 
-use crate::judged::{Judged, judge};
+use crate::judged::{Judged, accept_comments, judge};
 use crate::signs::Sign;
 use crate::totals::Totals;
 use crate::{Container, PageText};
@@ -29,8 +29,12 @@ impl<'a> Layout<'a> {
         let mut blocks = judge(page, title);
         let mut mass = Totals::of(blocks.iter().map(Judged::mass));
         let cores = [0.55, 0.8].map(|share| core(page, &mass, share));
-        if let Some(first_post) = cores[0] {
-            accept_replies(page, first_post, &mut blocks);
+        let replies = cores[0].map(|first_post| replies_to(page, first_post, &blocks)).unwrap_or_default();
+        for reply in &replies {
+            blocks[reply.blocks()].iter_mut().for_each(|block| block.is_reply = true);
+        }
+        if replies.iter().any(|reply| blocks[reply.start].place.signs.of(Sign::Comment) > 0.0) {
+            accept_comments(&mut blocks);
             mass = Totals::of(blocks.iter().map(Judged::mass));
         }
         let [core, wide_core] = cores.map(|core| core.map_or(0..page.blocks.len(), Container::blocks));
@@ -65,31 +69,29 @@ fn core<'a>(page: &'a PageText, mass: &Totals, share: f64) -> Option<&'a Contain
 }
 
 /// A thread's long first post is a core all by itself. Its replies are built like it, as an article's comments are not.
-fn accept_replies(page: &PageText, first_post: &Container, blocks: &mut [Judged]) {
+fn replies_to<'a>(page: &'a PageText, first_post: &Container, blocks: &[Judged]) -> Vec<&'a Container> {
+    let mut replies = Vec::new();
     if !first_post.words().iter().any(|word| POSTS.contains(&word.as_str())) {
-        return;
+        return replies;
     }
     let classes: HashSet<_> = first_post.classes.split_whitespace().collect();
     let is_alike = |other: &&Container| {
         let others: HashSet<_> = other.classes.split_whitespace().collect();
         other.tag == first_post.tag && 10 * classes.intersection(&others).count() > 7 * classes.union(&others).count()
     };
-    let (mut done, mut are_comments) = (first_post.end, false);
+    // The teasers of a blog's other posts are built alike too.
+    let is_said = |block: &Judged| {
+        let has_sign = block.place.signs.strongest_but(&[Sign::Comment]) > 0.0;
+        block.prose > 0.0 && block.is_in_main_part() && !has_sign
+    };
+    let mut done = first_post.end;
     for post in page.containers.iter().filter(is_alike) {
-        // The teasers of a blog's other posts are built alike too.
-        let is_said = |block: &Judged| {
-            let has_sign = block.place.signs.strongest_but(&[Sign::Comment]) > 0.0;
-            block.prose > 0.0 && block.is_in_main_part() && !has_sign
-        };
         if post.start >= done && blocks[post.blocks()].iter().any(is_said) {
             done = post.end;
-            are_comments |= blocks[post.start].place.signs.of(Sign::Comment) > 0.0;
-            blocks[post.blocks()].iter_mut().for_each(|block| block.is_reply = true);
+            replies.push(post);
         }
     }
-    if are_comments {
-        blocks.iter_mut().for_each(|block| block.place.signs.set(Sign::Comment, 0.0));
-    }
+    replies
 }
 
 fn likeness(page: &PageText, blocks: &[Judged]) -> Vec<f64> {
