@@ -104,6 +104,21 @@ onEveryRoute("receipts", (scenario) => {
     }
   });
 
+  scenario("a refusal that the browser does not keep is never taken for a yes", async (context) => {
+    const { url } = answering(context.site, 200, `{"error":"Tiedosto on jo olemassa"}`);
+    const reply = await submit(context, scripted(`await (await ${post(url, `"x".repeat(1e6)`)}).text()`));
+    assert.match(receiptsOf(reply).join("|"), /^Write (unknown|rejected): POST/);
+  });
+
+  scenario("a hidden field that only shares a name asks for no further step", async (context) => {
+    const saved = context.site.page(
+      `<form method="post"><input type="hidden" name="syy" value="osa 1"><button>Muokkaa</button></form>`,
+    );
+    const { path } = answering(context.site, 302, "", { location: saved.url });
+    const form = `<form method="post" action="${path}">${FIELD}<input name="syy" value="uusi"><button>Lähetä</button></form>`;
+    assert.match(receiptsOf(await submit(context, form)).join("|"), /^Write accepted/);
+  });
+
   scenario("an action that writes nothing adds nothing, and a tracker passes for no submission", async (context) => {
     const { site, agent, open } = context;
     const [api, log] = [answering(site, 200, "{}"), answering(site, 200, "{}")];

@@ -95,10 +95,16 @@ impl Answered<'_> {
         }
     }
 
+    /// A browser keeps no answer to a request whose body is a file or very large, and a POST is often refused with 200.
+    fn is_upload(&self) -> bool {
+        let facts = self.request.facts;
+        facts.sender == Sender::Script && facts.method == "POST" && facts.body.is_none() && self.answer.status == 200
+    }
+
     /// GraphQL answers its errors with 200 too, and Socket.IO's polling answers in another request.
     fn is_unclear(&self, says: Says) -> bool {
         says >= Says::Doubt
-            || self.answer.body.is_none() && !self.request.graphql().is_empty()
+            || self.answer.body.is_none() && (self.is_upload() || !self.request.graphql().is_empty())
             || self.request.query.text("transport") == Some("polling")
             || self.request.method() == "PATCH" && self.answer.body.as_deref() == Some("[]")
     }

@@ -82,13 +82,17 @@ function stateOfForm(elements, names, values) {
   const keyOf = (/** @type {Element} */ field) => field.getAttribute("name")?.split(" ")[0] || fieldFacts(field).label;
   const fields = wanted.size ? elements.filter((at) => at.matches(FIELDS) && wanted.has(keyOf(at))) : [];
   const shown = fields.filter((field) => !field.matches("[type=hidden]") && isRendered(field.parentElement ?? field));
-  if (new Set(shown.map(keyOf)).size * 2 <= wanted.size) {
-    const isPassedOn = fields.some((field) => field.matches("form[method=post i] [type=hidden]") && rawValueOf(field));
-    return isPassedOn ? "passed_on" : "gone";
+  const isMost = (/** @type {Element[]} */ some) => new Set(some.map(keyOf)).size * 2 > wanted.size;
+  const holdValues = (/** @type {Element[]} */ some) => {
+    const held = some.map((field) => lettersOf(rawValueOf(field)));
+    return !values.length || values.some((value) => held.some((text) => text.includes(lettersOf(value))));
+  };
+  if (!isMost(shown)) {
+    const hidden = fields.filter((field) => field.matches("form[method=post i] [type=hidden]") && rawValueOf(field));
+    // Another form's hidden field may share a name by chance.
+    return isMost(hidden) || (hidden.length && holdValues(hidden)) ? "passed_on" : "gone";
   }
-  const held = shown.map((field) => lettersOf(rawValueOf(field)));
-  const isHeld = (/** @type {string} */ value) => held.some((text) => text.includes(lettersOf(value)));
-  return !values.length || values.some(isHeld) ? "filled" : "emptied";
+  return holdValues(shown) ? "filled" : "emptied";
 }
 
 /** @param {PageBefore | null} before */
