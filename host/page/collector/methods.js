@@ -28,7 +28,7 @@ export {
 } from "./act/hit-target.js";
 export { hasLink, holdLink, takeHeldLink } from "./act/links.js";
 export { primeSelect, selectChanged, setSelected } from "./act/native-select.js";
-export { inspectChooser, keepsText, listOptions, readChooser } from "./act/options.js";
+export { inspectChooser, leaveWithText, listOptions, readChooser } from "./act/options.js";
 export {
   bringIntoView,
   confineWheel,

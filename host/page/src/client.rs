@@ -89,10 +89,10 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     inspect_upload(element: Handle) -> upload::UploadTarget;
     is_under_pointer() -> bool;
     keep_caret_after_break();
-    keeps_text(field: u64, text: &str) -> bool;
     layout_faults(with_contrast: bool) -> overrides::LayoutFaults;
     learn_delegates(selectors: &[String]) -> bool;
     leave_field();
+    leave_with_text(field: u64, text: &str) -> bool;
     list_options(select: Handle) -> choose::Listing;
     move_row_scan(way: &str) -> bool;
     next_frame();

@@ -6,7 +6,6 @@ import { fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
 import { holdsSecret, nameOf, ownText, rawValueOf, shownContent } from "../dom/names.js";
 import { checkedState, FIELD_ROLES, isDisabled, isReadOnly, roleOf } from "../dom/roles.js";
 import { isWrittenText, squash } from "../dom/text.js";
-import { twoFrames } from "../dom/timing.js";
 import {
   allElements,
   ancestorsOf,
@@ -66,6 +65,15 @@ function isChooser(element) {
 const isShownOption = (element) => element.matches(OPTION_SELECTOR) && isVisible(element);
 
 /**
+ * A long list may declare a few options in a box of no size, and draw its rows beside that box with no role.
+ * @param {Element} list
+ */
+function isOnlyForScreenReaders(list) {
+  const { width, height } = getComputedStyle(list);
+  return list.matches("[role=listbox]") && parseFloat(width) <= 1 && parseFloat(height) <= 1;
+}
+
+/**
  * The elements that show a text of their own.
  * @param {Element[]} elements
  */
@@ -118,6 +126,7 @@ export function optionFacts(option) {
   return {
     handle: native ? { id: idOf(option), print: 0 } : handleOf(option),
     label: native ? squash(option.label || option.value) : nameOf(option) || squash(ownText(option)),
+    text: native ? "" : squash(ownText(option)),
     value: native ? option.value : (option.getAttribute("data-value") ?? option.getAttribute("value")),
     selected: native
       ? option.selected
@@ -187,9 +196,12 @@ export function listOptions(handle) {
   );
   if (!found.length)
     found = allElements().filter((option) => isShownOption(option) && !widget.foreignOptions.has(option));
-  widget.declaresOptions ||=
-    found.length > 0 || hasGrid || owned.some((owner) => owner.matches("[role=listbox], :has([role=listbox])"));
-  const undeclared = widget.declaresOptions ? undefined : undeclaredOptions(chooser, inside);
+  const hasList = owned.some((owner) => owner.matches("[role=listbox], :has([role=listbox])"));
+  const popup = found.length ? undefined : owned.find(isOnlyForScreenReaders)?.parentElement;
+  widget.declaresOptions = !popup && (widget.declaresOptions || found.length > 0 || hasGrid || hasList);
+  const undeclared = widget.declaresOptions
+    ? undefined
+    : undeclaredOptions(chooser, popup ? allElements(popup) : inside);
   if (undeclared) found = undeclared.options;
   const focus = focusedElement();
   const searches =
@@ -212,15 +224,14 @@ export function listOptions(handle) {
 }
 
 /**
- * Whether a text box keeps this text once it is left, as one for free text does.
+ * Leaves a text box, and says whether it holds this text.
  * @param {number} id
  * @param {string} text
  */
-export async function keepsText(id, text) {
+export function leaveWithText(id, text) {
   const box = byId(id);
   if (!(box instanceof HTMLInputElement)) return false;
   box.blur();
-  await twoFrames();
   return box.value === text;
 }
 

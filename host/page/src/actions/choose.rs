@@ -37,6 +37,9 @@ pub(crate) struct Chooser {
 pub(crate) struct ListedOption {
     handle: Handle,
     pub label: String,
+    /// What it shows, which lacks the names of its icons.
+    #[serde(default)]
+    text: String,
     pub value: Option<String>,
     selected: bool,
     pub disabled: bool,
@@ -77,10 +80,12 @@ pub(crate) struct OptionSearch<'a> {
 /// The options that `wanted` names, by the strictest comparison that finds any. A part of a label finds none.
 fn matching<'a>(options: &'a [ListedOption], wanted: &str) -> Vec<&'a ListedOption> {
     let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let tests: [&dyn Fn(&ListedOption) -> bool; 3] =
-        [&|option| option.label == wanted.trim(), &|option| option.value.as_deref() == Some(wanted), &|option| {
-            plain(&option.label) == plain(wanted)
-        }];
+    let tests: [&dyn Fn(&ListedOption) -> bool; 4] = [
+        &|option| option.label == wanted.trim(),
+        &|option| option.value.as_deref() == Some(wanted),
+        &|option| plain(&option.label) == plain(wanted),
+        &|option| !option.text.is_empty() && plain(&option.text) == plain(wanted),
+    ];
     let mut found = tests.iter().map(|test| options.iter().filter(|option| test(option)).collect::<Vec<_>>());
     found.find(|found| !found.is_empty()).unwrap_or_default()
 }
@@ -375,9 +380,18 @@ impl Turn<'_> {
         if let Some(options) = self.hunt(select, hunt, &mut seen).await? {
             return pick(select, &options, wanted).map(Some);
         }
-        let free_text = seen.is_empty()
-            && self.ask_about(&select.frame, collector::keeps_text(select.id(), wanted)).await? == Some(true);
+        let free_text = seen.is_empty() && self.keeps_text(select, wanted).await?;
         if free_text { Ok(None) } else { pick(select, &seen, wanted).map(Some) }
+    }
+
+    /// Whether a box keeps a text once it is left, as one for free text does. Others drop it, some after a timer.
+    pub(crate) async fn keeps_text(&mut self, select: &Line, text: &str) -> Result<bool> {
+        self.begin(&select.frame).await?;
+        if self.ask_about(&select.frame, collector::leave_with_text(select.id(), text)).await? != Some(true) {
+            return Ok(false);
+        }
+        self.settle().await?;
+        Ok(self.read_field(select).await?.as_deref() == Some(text))
     }
 
     /// Looks in the open list, then searches it, then scrolls it, until the options on show fit. All others go to `seen`.
@@ -442,14 +456,16 @@ impl Turn<'_> {
     }
 }
 
-/// Whether a text that a widget shows is this option: its label or value, the start of a label that has a
-/// description after it, or one of a list.
+/// Whether a text that a widget shows, or one of a list in it, is this option: its label, text or value. It may also be
+/// short for it: the start of a label that has a description after it, or the code in brackets that ends one.
 fn names_option(text: &str, option: &ListedOption, may_be_short: bool) -> bool {
-    let label = essence(&option.label);
+    let names = [essence(&option.label), essence(&option.text)];
     let is_it = |part: &str| {
         let words = part.trim_matches(|c: char| !c.is_alphanumeric());
-        let leads = may_be_short && option.label.strip_prefix(words).is_some_and(|rest| rest.starts_with(' '));
-        !essence(part).is_empty() && (essence(part) == label || option.value.as_deref() == Some(part) || leads)
+        let leads = option.label.strip_prefix(words).is_some_and(|rest| rest.starts_with(' '));
+        let is_short = may_be_short && (leads || option.label.ends_with(&format!("({})", part.trim())));
+        !essence(part).is_empty()
+            && (names.contains(&essence(part)) || option.value.as_deref() == Some(part) || is_short)
     };
     is_it(text) || text.split([',', ':', ';']).any(is_it)
 }

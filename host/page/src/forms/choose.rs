@@ -133,7 +133,7 @@ impl Turn<'_> {
             self.press_key("Escape", &Chord::parse("Escape")?, None).await?;
         }
         if let Some(search) = searches.last()
-            && self.ask_about(&select.frame, collector::keeps_text(select.id(), search)).await? == Some(true)
+            && self.keeps_text(&select, search).await?
             && let Some(field) = self.field_now(&select).await?
         {
             self.type_text(&field, &Typing { text: before, ..Typing::default() }).await?;

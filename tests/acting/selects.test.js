@@ -1,0 +1,68 @@
+// Selects that a script builds, whose markup says something else than they show.
+import assert from "node:assert/strict";
+
+import { onEveryRoute } from "../support/routes.js";
+
+/**
+ * `draw` makes the open list's HTML from the keys that fit the search. A row names its key, which the select then shows.
+ * It drops its search a moment after it is left.
+ */
+const searchable = (keys, draw) => `<div><span id="chosen"></span>
+  <input id="box" role="combobox" aria-label="Column" aria-controls="list" aria-expanded="false"></div>
+  <div id="popup" hidden style="cursor: pointer"></div>
+  <script>const show = (isOpen) => ((popup.hidden = !isOpen), (box.ariaExpanded = isOpen));
+    box.onclick = box.oninput = () => {
+      const fitting = ${JSON.stringify(keys)}.filter((key) => key.includes(box.value));
+      popup.innerHTML = fitting.length ? (${draw})(fitting) : '<div role="listbox" id="list">No data</div>';
+      show(true);
+    };
+    box.onblur = () => setTimeout(() => ((box.value = ""), show(false)), 150);
+    popup.onmousedown = () => false;
+    popup.onclick = ({ target }) => {
+      saw.push((chosen.textContent = target.closest("[data-key]").dataset.key));
+      box.value = "";
+      show(false);
+    }</script>`;
+
+const withIcons = (keys) =>
+  `<div role="listbox" id="list">${keys.map((key) => `<div role="option" data-key="${key}"><span role="img" aria-label="number icon"></span> ${key}</div>`).join("")}</div>`;
+const withNoRoles = (keys) =>
+  `<div role="listbox" id="list" style="width: 0; height: 0; overflow: hidden"><div role="option">17</div></div>
+  ${keys
+    .slice(0, 2)
+    .map((key) => `<div data-key="${key}">${key}</div>`)
+    .join("")}`;
+
+onEveryRoute("selects of a script's making", (scenario) => {
+  const choose = (agent, value) => agent.do("select", { target: "label=Column", values: [value] });
+
+  scenario("an option is known by the text that it shows, without its icon's name", async ({ agent, open }) => {
+    const page = await open(searchable(["amount", "amount due"], withIcons));
+    assert.match(await choose(agent, "amount"), /Selected/);
+    assert.match(await choose(agent, "number icon amount due"), /Selected/);
+    assert.deepEqual(await page.saw(), ["amount", "amount due"]);
+  });
+
+  scenario("rows with no role are the options, where the declared list has no size", async ({ agent, open }) => {
+    const page = await open(searchable(["amount", "region", "weight"], withNoRoles));
+    assert.match(await choose(agent, "region"), /Selected "region"/);
+    assert.match(await choose(agent, "weight"), /Selected "weight"/);
+    await agent.do("click", { target: "label=Column" });
+    assert.match(await choose(agent, "amount"), /Selected "amount"/);
+    await agent.fails("TARGET_NOT_FOUND", "select", { target: "label=Column", values: ["17"] });
+    assert.deepEqual(await page.saw(), ["region", "weight", "amount"]);
+  });
+
+  scenario("a search that the box drops after a timer is no free text", async ({ agent, open }) => {
+    await open(searchable([], withIcons));
+    await agent.fails("TARGET_NOT_FOUND", "select", { target: "label=Column", values: ["height"] });
+  });
+
+  scenario("a box may show the code in an option's brackets, but not another's", async ({ agent, open }) => {
+    const page = await open(`<div><input id="box" aria-label="Column" onclick="menu.hidden = false">
+      <div id="menu" hidden onclick="box.value = 'FI'; this.hidden = true"><button>Finland (FI)</button><button>Fiji (FJ)</button></div></div>`);
+    await agent.fails("NOT_COMMITTED", "select", { target: "label=Column", values: ["Fiji (FJ)"] });
+    await page.ask("box.value = ''");
+    assert.match(await choose(agent, "Finland (FI)"), /Selected/);
+  });
+});
