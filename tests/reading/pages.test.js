@@ -141,6 +141,17 @@ onEveryRoute(
       assert.match(await agent.do("click", { target: 'link "Next"' }), /"Arrived"/);
     });
 
+    scenario("a debounce that a server's answer has used too is still waited for", async ({ agent, site, open }) => {
+      await open(`<p id="out"></p><button onclick="step()">Step</button>
+        <button onclick="step(); fetch('${site.slow(500, "").path}').then(redraw)">Save</button>
+        <script>let count = 0, timer;
+          const redraw = () => setTimeout(() => (clearTimeout(timer), (timer = setTimeout(() => (out.textContent = "Count " + count), 250))));
+          const step = () => (count++, redraw())</script>`);
+      await agent.do("click", { target: 'button "Save"' });
+      for (const count of [2, 3])
+        assert.match(await agent.do("click", { target: 'button "Step"' }), RegExp(`Count ${count}`));
+    });
+
     scenario("a page that polls, ticks or never ends can be used", async ({ agent, site, open }) => {
       const [poll, endless] = [
         site.gate(),

@@ -103,6 +103,16 @@ onEveryRoute("replies", (scenario) => {
     assert.deepEqual(await page.ask("[tag.value, saw.at(-1)]"), ["x", "Open"]);
   });
 
+  scenario("a button that is made anew beside a twin comes with its new ref", async ({ agent, open }) => {
+    const add = (what) => `<button onclick="saw.push('${what}')">Add</button>`;
+    const page =
+      await open(`<input aria-label="Tag" oninput="place.innerHTML += ''"><span id="place">${add("tag")}</span>
+      <input aria-label="Field">${add("field")}`);
+    const reply = await agent.do("type", { target: "label=Tag", text: "tea" });
+    await agent.do("click", { target: /\+ button "Add" \[(e\d+)\]/.exec(reply)?.[1] ?? assert.fail(reply) });
+    assert.deepEqual(await page.saw(), ["tag"]);
+  });
+
   scenario("a ref goes stale if an alert is all that its row says, and changes", async ({ agent, open }) => {
     const page = await open(
       `<ul><li><p id="who" role="alert">Ann asks for access</p><button onclick="saw.push('allowed')">Allow</button></ul>`,

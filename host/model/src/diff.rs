@@ -1,9 +1,11 @@
 //! What changed between two snapshots.
 
+use std::collections::HashMap;
+
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
-use crate::Node;
 use crate::node::item_at;
+use crate::{Handle, Node};
 
 /// So many texts in a row may be the same in an old and a new item by chance.
 const MAX_CHANCE_LINES: usize = 3;
@@ -16,10 +18,15 @@ pub enum Change {
 }
 
 /// An element that was re-created just as it stood is no change. One that now belongs to another row is.
+/// So is one that has a twin, since its ref cannot follow it.
 pub fn changes(old: &[&Node], new: &[&Node]) -> Vec<Change> {
-    let keys = |nodes: &[&Node]| -> Vec<_> {
-        nodes.iter().map(|node| (wording(node), node.handle.map(|handle| handle.print))).collect()
-    };
+    let mut counts = HashMap::<_, usize>::new();
+    for handle in old.iter().filter_map(|node| node.handle) {
+        *counts.entry(handle.print).or_default() += 1;
+    }
+    let identity = |Handle { id, print }| (print, counts.get(&print).is_some_and(|&count| count > 1).then_some(id));
+    let keys =
+        |nodes: &[&Node]| -> Vec<_> { nodes.iter().map(|node| (wording(node), node.handle.map(identity))).collect() };
     let (old_keys, new_keys) = (keys(old), keys(new));
     let operations = capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys);
     let is_new = new_lines(new, &operations);

@@ -30,6 +30,8 @@ export function makeWatch() {
     const fired = new Set();
     /** How many timers deep the running callback is. A chain is followed only so far. */
     let depth = 0;
+    /** Whether the running callback's chain began in an input. */
+    let isFromInput = false;
     let framesUntil = 0;
     let wake = () => {};
 
@@ -37,13 +39,14 @@ export function makeWatch() {
     const settle = (key) => pending.delete(key) && wake();
     /** @type {(key: () => string, level: number, callback: Function, site?: string) => Function} */
     const tracked = (key, level, callback, site) => {
+      const wasFromInput = isFromInput || inInput();
       return function (/** @type {unknown[]} */ ...args) {
         if (site) fired.add(site);
-        depth = level;
+        [depth, isFromInput] = [level, wasFromInput];
         try {
           return callback.apply(window, args);
         } finally {
-          depth = 0;
+          [depth, isFromInput] = [0, false];
           settle(key());
         }
       };
@@ -58,7 +61,9 @@ export function makeWatch() {
         const frames = new Error().stack?.split("\n").filter((line) => !line.includes("pillion-watch"));
         const site = `${delay} ${frames?.slice(1, 4)}`;
         if (fired.has(site) && Number(delay) > 4 && !inInput() && repeatingSites.size < 1000) repeatingSites.add(site);
-        if (repeatingSites.has(site) && !inInput()) return later(callback, delay, ...args);
+        // One debounce may serve an input and a server's answer alike, and so pass for a timer that repeats.
+        const isOfAction = inInput() || (isFromInput && !fired.has(site));
+        if (repeatingSites.has(site) && !isOfAction) return later(callback, delay, ...args);
         /** @type {number} */
         const id = later(
           tracked(() => `t${id}`, depth + 1, callback, site),
