@@ -111,6 +111,31 @@ onEveryRoute("typing and choosing", (scenario) => {
     },
   );
 
+  scenario("of fields that share an id, a label names the nearest", async ({ agent, open }) => {
+    const flag = (more) => `<label for="on">Active</label><div><input id="on" type="checkbox" ${more}></div>`;
+    const radio = (name) => `<label for="pick"><input id="pick" type="radio" name="${name}">${name}</label>`;
+    const page = await open(
+      `<div hidden>${flag("")}</div><form>${flag("checked")}</form>${radio("Read")}${radio("Edit")}`,
+    );
+    assert.deepEqual(page.reply.match(/(checkbox|radio) "[^"]*"/g), [
+      'checkbox "Active"',
+      'radio "Read"',
+      'radio "Edit"',
+    ]);
+    await agent.do("check", { target: "label=Active", checked: false });
+    await agent.do("check", { target: "css=label:last-of-type:has([type=radio])" });
+    const ticks = await page.ask(`[...document.querySelectorAll("input")].map((it) => it.checked)`);
+    assert.deepEqual(ticks, [false, false, false, true]);
+  });
+
+  scenario("a field that takes text only after a click says to try one", async ({ agent, open }) => {
+    const page = await open(`<input id="box" aria-label="Title" onclick="this.oninput = null" oninput="value = ''">`);
+    assert.match(await agent.fails("NOT_COMMITTED", "type", { target: "label=Title", text: "Plan" }), /Click it first/);
+    await agent.do("click", { target: "label=Title" });
+    await agent.do("type", { target: "label=Title", text: "Plan" });
+    assert.equal(await page.ask("box.value"), "Plan");
+  });
+
   scenario("keys never go to a field that steals the focus", async ({ agent, open }) => {
     const page = await open(
       `<input aria-label="First" oninput="value.length > 2 && thief.focus()"><input id="thief" aria-label="Thief">`,

@@ -64,6 +64,13 @@ onEveryRoute(
       },
     );
 
+    scenario("a button under a transparent input stands for that input", async ({ agent, open }) => {
+      const page = await open(`${TAKE}<span style="position: relative"><button>Import</button>
+        <input type="file" style="position: absolute; inset: 0; opacity: 0" onchange="take(this)"></span>`);
+      await agent.do("upload", { target: 'button "Import"', paths: ["letter.txt"] });
+      assert.deepEqual(await received(page, 2), ["letter.txt", "my letter"]);
+    });
+
     scenario("a file that the browser drops is not reported as given", async ({ world, site, t }) => {
       const agent = await Agent.start(world, { env: { PILLION_VIA: "managed", LANG: "C" } });
       t.after(() => agent.close());

@@ -20,6 +20,10 @@ const OUTLINES = {
     <div class="line"><p>Mon</p><p data-testid="income"><span class="css-1x9k2f" style="display: block; height: 20px" onclick=""></span></p><p>7</p></div>`,
     'row "Day | In | Out"\nrow "Mon |  | 7"\n  clickable hint="income"',
   ],
+  "headers that sort, with their arrows": [
+    `<table><thead><tr>${times(2, (at) => `<th tabindex="0" style="cursor: pointer"><div><span>Day ${at}</span><span><i role="img" aria-label="up">^</i><i role="img" aria-label="down">v</i></span></div>`)}</table>`,
+    'table\n  row "Day 0 | Day 1"\n    columnheader "Day 0"\n    columnheader "Day 1"',
+  ],
   "tabs whose state is a colour": [
     `<style>.on { background: gold }</style><div>${times(3, (at) => `<button class="${at === 1 ? "on" : ""}">Tab ${at}</button>`)}</div>`,
     'button "Tab 0"\nbutton "Tab 1" highlighted\nbutton "Tab 2"',

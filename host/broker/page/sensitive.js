@@ -20,15 +20,40 @@ const labelCache = new Map();
  * An element's own `labels` searches the whole document, which on a page of many controls adds up to minutes.
  * @param {Element} element
  */
-export function labelsOf(element) {
+export const labelsOf = (element) => labelsAround(element).get(element) ?? [];
+
+/**
+ * The control that a person takes a label for.
+ * @param {HTMLLabelElement | null} label
+ */
+export const controlOf = (label) => label && [...labelsAround(label)].find(([, labels]) => labels.includes(label))?.[0];
+
+/** @param {Element} element */
+function labelsAround(element) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   if (!labelCache.size) queueMicrotask(() => labelCache.clear());
-  if (!labelCache.has(root))
-    labelCache.set(
-      root,
-      Map.groupBy(root.querySelectorAll("label"), (label) => label.control),
-    );
-  return labelCache.get(root)?.get(element) ?? [];
+  const labels = labelCache.get(root) ?? labelsByControl(root);
+  labelCache.set(root, labels);
+  return labels;
+}
+
+/**
+ * Where fields share an id, the browser gives all their labels to the first. A person takes each for the nearest one's.
+ * @param {Document | ShadowRoot} root
+ */
+function labelsByControl(root) {
+  const fieldsById = Map.groupBy(root.querySelectorAll("input[id], select[id], textarea[id]"), (field) => field.id);
+  return Map.groupBy(root.querySelectorAll("label"), (label) => {
+    const namesakes = (label.htmlFor && fieldsById.get(label.htmlFor)) || [];
+    for (let box = /** @type {Element | null} */ (label); box && namesakes.length > 1; box = box.parentElement) {
+      const inside = box.querySelectorAll(
+        `#${CSS.escape(label.htmlFor)}:is(input, select, textarea):not([type=hidden])`,
+      );
+      if (inside.length === 1) return inside[0];
+      if (inside.length) break;
+    }
+    return label.control;
+  });
 }
 
 /**

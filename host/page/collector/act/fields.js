@@ -1,6 +1,6 @@
 // Text fields and checkboxes: what kind each is, focusing it, and reading it back.
 
-import { codeBoxes, labelsOf } from "../../../broker/page/sensitive.js";
+import { codeBoxes, controlOf, labelsOf } from "../../../broker/page/sensitive.js";
 import { PICKER_TYPES, submitsForm, takesText } from "../dom/controls.js";
 import { isPageRoot } from "../dom/geometry.js";
 import {
@@ -15,7 +15,17 @@ import {
 import { withListeners } from "../dom/listeners.js";
 import { holdsSecret, rawValueOf } from "../dom/names.js";
 import { checkedState, isBackingInput, isDisabled, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
-import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
+import {
+  allElements,
+  byId,
+  closest,
+  contains,
+  elementAt,
+  focusedElement,
+  isRendered,
+  OWN_TAGS,
+  parentOf,
+} from "../dom/tree.js";
 import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { watchCaret } from "./caret.js";
@@ -35,7 +45,7 @@ const FOCUSABLE = "a[href], button, [tabindex], input, select, textarea, summary
  */
 export function controlFor(element, accepts) {
   if (accepts(element)) return element;
-  const labelled = element.closest("label")?.control;
+  const labelled = controlOf(element.closest("label"));
   if (labelled && accepts(labelled)) return labelled;
   const inside = allElements(element).filter(
     (inner) => accepts(inner) && isVisible(inner) && inner.getAttribute("aria-hidden") !== "true",
@@ -285,8 +295,11 @@ export function inspectUpload(handle) {
   if (!element) return null;
   const takesFiles = (/** @type {Element | null | undefined} */ input) =>
     input instanceof HTMLInputElement && input.type === "file";
-  const inside = [element, element.closest("label")?.control, ...allElements(element)].filter(takesFiles);
-  const input = new Set(inside).size === 1 ? inside[0] : undefined;
+  const inside = [element, controlOf(element.closest("label")), ...allElements(element)].filter(takesFiles);
+  const { x, y, width, height } = element.getBoundingClientRect();
+  // A button may be only a picture under a transparent input, which takes the press.
+  const over = roleOf(element) === "button" ? elementAt(x + width / 2, y + height / 2) : null;
+  const input = new Set(inside).size === 1 ? inside[0] : [over].find(takesFiles);
   if (!(input instanceof HTMLInputElement)) {
     const pressable = (/** @type {Element} */ at) =>
       !isPageRoot(at) &&

@@ -1,5 +1,6 @@
 // Which element a press at a point would reach.
 
+import { labelsOf } from "../../../broker/page/sensitive.js";
 import { overlap, viewportBox } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
@@ -33,8 +34,8 @@ const HANDLE_SIZE = 20;
  * @returns {Element[]}
  */
 export function pressTargets(element, field) {
-  const labels =
-    element instanceof HTMLInputElement || element instanceof HTMLSelectElement ? [...(element.labels ?? [])] : [];
+  const hasLabels = element instanceof HTMLInputElement || element instanceof HTMLSelectElement;
+  const labels = hasLabels ? labelsOf(element).filter((label) => label.control === element) : [];
   const own = [element, ...(field || /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? "") ? labels : [])];
   const faint = element.getBoundingClientRect().width < 20 || isConcealed(getComputedStyle(element));
   if (!field && !(faint && FIELD_ROLES.has(roleOf(element)))) return own;

@@ -1,5 +1,6 @@
 // What a person can see: clipping, hiding, and text that is drawn so as not to be read.
 
+import { labelsOf } from "../../../broker/page/sensitive.js";
 import {
   isOutOfFlow,
   isPageRoot,
@@ -237,7 +238,7 @@ export function isVisible(element) {
   const inner = () =>
     getComputedStyle(element).display === "contents" ||
     (element.localName !== "select" && [...childrenOf(element)].some((at) => at instanceof Element && isVisible(at)));
-  const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
+  const labels = element instanceof HTMLInputElement ? labelsOf(element) : [];
   const labelShows = labels.some((label) => isRendered(label) && label.offsetWidth > 1);
   const isFolded = (/** @type {Element} */ at) =>
     !at.clientHeight &&

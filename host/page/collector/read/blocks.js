@@ -85,7 +85,9 @@ export function mayBeCard(element) {
     other.childElementCount > 1 &&
     other.firstElementChild?.localName === element.firstElementChild?.localName &&
     (element.classList.length > 0 || kindOf(other.lastElementChild) === kindOf(element.lastElementChild));
-  return element.childElementCount > 1 && element.localName !== "p" && neighboursOf(element).some(isAlike);
+  const hasParts = element.childElementCount > 1 && element.localName !== "p";
+  // A table's headers are built alike too, each of a title and its arrows.
+  return hasParts && neighboursOf(element).some(isAlike) && !element.closest("thead th, [role=columnheader]");
 }
 
 /**

@@ -1,5 +1,6 @@
 // Finds the elements that a target names.
 
+import { labelsOf } from "../../../broker/page/sensitive.js";
 import { boxOverVeil } from "../dom/backdrop.js";
 import { hintOf } from "../dom/hints.js";
 import { hoverHostOf, revealedByHover } from "../dom/hover.js";
@@ -98,8 +99,7 @@ function textsFor(element, { kind, value }) {
   if (value === "row") return [[...element.querySelectorAll(":scope > *")].map(ownText).join(" | "), rowText(element)];
   if (kind === "role" && !CONTROL_ROLES.has(value))
     return [nameOf(element), value === "listitem" ? rowText(element) : ownText(element)];
-  const labels =
-    "labels" in element && element.labels instanceof NodeList && kind === "label" ? [...element.labels] : [];
+  const labels = kind === "label" ? labelsOf(element) : [];
   return [nameOf(element) || hintOf(element), ...labels.map((label) => label.textContent ?? "")];
 }
 

@@ -1,5 +1,6 @@
 // Walks the document as a person sees it, and gathers its lines.
 
+import { labelsOf } from "../../../broker/page/sensitive.js";
 import { boxOverVeil } from "../dom/backdrop.js";
 import { takesText } from "../dom/controls.js";
 import { liesWithin, pageBox, scrolls, showsIn, viewportBox, withMargin } from "../dom/geometry.js";
@@ -204,7 +205,8 @@ export class Walk {
       shown &&
       element.control &&
       !takesText(element.control) &&
-      !hasBox(element.control, this.page)
+      !hasBox(element.control, this.page) &&
+      labelsOf(element.control).includes(element)
     ) {
       return out.add([controlLine(element.control, roleOf(element.control)), ...children({ inControl: true })]);
     }

@@ -267,6 +267,7 @@ impl Turn<'_> {
                 let why = format!("{label} did not keep the text, and holds {holds}.{unsent}");
                 let hint = match beside {
                     Some(_) => "The page has changed, and may have used the text. Check that before you type it again.",
+                    None if now == field.value => "Click it first, or read the page for the format that it wants.",
                     None => "Read the page for the format that it wants.",
                 };
                 return Err(self.outcome(Code::NotCommitted.because(why).retry_hint(hint)));
