@@ -58,6 +58,18 @@ onEveryRoute("selects of a script's making", (scenario) => {
     await agent.fails("TARGET_NOT_FOUND", "select", { target: "label=Column", values: ["height"] });
   });
 
+  scenario(
+    "free text that the page tidies is kept, and a button beside an empty list is no option",
+    async ({ agent, open }) => {
+      const page = await open(`<form><button type="button" onclick="saw.push('removed')">urgent</button>
+      <input id="box" role="combobox" aria-label="Column" aria-controls="list" aria-expanded="true"
+        onblur="setTimeout(() => (this.value = this.value.toUpperCase()), 150)">
+      <div role="listbox" id="list" style="position: absolute"></div></form>`);
+      assert.match(await choose(agent, "urgent"), /free text/);
+      assert.deepEqual(await page.ask("[box.value, saw]"), ["URGENT", []]);
+    },
+  );
+
   scenario("a box may show the code in an option's brackets, but not another's", async ({ agent, open }) => {
     const page = await open(`<div><input id="box" aria-label="Column" onclick="menu.hidden = false">
       <div id="menu" hidden onclick="box.value = 'FI'; this.hidden = true"><button>Finland (FI)</button><button>Fiji (FJ)</button></div></div>`);

@@ -126,6 +126,10 @@ onEveryRoute("typing and choosing", (scenario) => {
     await agent.do("check", { target: "css=label:last-of-type:has([type=radio])" });
     const ticks = await page.ask(`[...document.querySelectorAll("input")].map((it) => it.checked)`);
     assert.deepEqual(ticks, [false, false, false, true]);
+
+    const styled = await open(`<input id="on" type="checkbox" hidden><p>${flag("hidden")}`);
+    await agent.do("check", { target: "label=Active" });
+    assert.equal(await styled.ask(`document.querySelector("input").checked`), true);
   });
 
   scenario("a field that takes text only after a click says to try one", async ({ agent, open }) => {

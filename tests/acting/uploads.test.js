@@ -64,11 +64,16 @@ onEveryRoute(
       },
     );
 
-    scenario("a button under a transparent input stands for that input", async ({ agent, open }) => {
+    scenario("a button stands for its own input over it, and for no other", async ({ agent, open }) => {
       const page = await open(`${TAKE}<span style="position: relative"><button>Import</button>
         <input type="file" style="position: absolute; inset: 0; opacity: 0" onchange="take(this)"></span>`);
       await agent.do("upload", { target: 'button "Import"', paths: ["letter.txt"] });
       assert.deepEqual(await received(page, 2), ["letter.txt", "my letter"]);
+
+      const veiled = await open(`${TAKE}<button>Import</button>
+        <div style="position: fixed; inset: 0"><input type="file" style="width: 100%; height: 100%" onchange="take(this)"></div>`);
+      await agent.fails("NOT_ACTIONABLE", "upload", { target: 'button "Import"', paths: ["letter.txt"] });
+      assert.deepEqual(await veiled.saw(), []);
     });
 
     scenario("a file that the browser drops is not reported as given", async ({ world, site, t }) => {

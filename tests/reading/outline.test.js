@@ -22,7 +22,7 @@ const OUTLINES = {
   ],
   "headers that sort, with their arrows": [
     `<table><thead><tr>${times(2, (at) => `<th tabindex="0" style="cursor: pointer"><div><span>Day ${at}</span><span><i role="img" aria-label="up">^</i><i role="img" aria-label="down">v</i></span></div>`)}</table>`,
-    'table\n  row "Day 0 | Day 1"\n    columnheader "Day 0"\n    columnheader "Day 1"',
+    'table\n  row "Day 0 up down | Day 1 up down"\n    columnheader "Day 0 up down"\n    columnheader "Day 1 up down"',
   ],
   "tabs whose state is a colour": [
     `<style>.on { background: gold }</style><div>${times(3, (at) => `<button class="${at === 1 ? "on" : ""}">Tab ${at}</button>`)}</div>`,

@@ -111,6 +111,11 @@ onEveryRoute("replies", (scenario) => {
     const reply = await agent.do("type", { target: "label=Tag", text: "tea" });
     await agent.do("click", { target: /\+ button "Add" \[(e\d+)\]/.exec(reply)?.[1] ?? assert.fail(reply) });
     assert.deepEqual(await page.saw(), ["tag"]);
+
+    await open(
+      `<button onclick="wall.innerHTML += ''; out.append('Drawn')">Draw</button><p id="out"></p><p id="wall">${add("").repeat(5)}`,
+    );
+    assert.doesNotMatch(await agent.do("click", { target: 'button "Draw"' }), /Add/);
   });
 
   scenario("a ref goes stale if an alert is all that its row says, and changes", async ({ agent, open }) => {

@@ -38,7 +38,8 @@ function labelsAround(element) {
 }
 
 /**
- * Where fields share an id, the browser gives all their labels to the first. A person takes each for the nearest one's.
+ * Where fields share an id, the browser gives all their labels to the first. A person takes each for the nearest one's,
+ * if that shows as the label does.
  * @param {Document | ShadowRoot} root
  */
 function labelsByControl(root) {
@@ -49,7 +50,7 @@ function labelsByControl(root) {
       const inside = box.querySelectorAll(
         `#${CSS.escape(label.htmlFor)}:is(input, select, textarea):not([type=hidden])`,
       );
-      if (inside.length === 1) return inside[0];
+      if (inside.length === 1 && inside[0].checkVisibility() === label.checkVisibility()) return inside[0];
       if (inside.length) break;
     }
     return label.control;

@@ -9,6 +9,8 @@ use crate::{Handle, Node};
 
 /// So many texts in a row may be the same in an old and a new item by chance.
 const MAX_CHANCE_LINES: usize = 3;
+/// A page that draws more like controls anew would fill each reply with them.
+const FEW_TWINS: std::ops::RangeInclusive<usize> = 2..=4;
 
 /// A line that went from the old snapshot or came into the new one, by its index there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,13 +20,14 @@ pub enum Change {
 }
 
 /// An element that was re-created just as it stood is no change. One that now belongs to another row is.
-/// So is one that has a twin, since its ref cannot follow it.
+/// So is one of a few twins, since its ref cannot follow it.
 pub fn changes(old: &[&Node], new: &[&Node]) -> Vec<Change> {
     let mut counts = HashMap::<_, usize>::new();
     for handle in old.iter().filter_map(|node| node.handle) {
         *counts.entry(handle.print).or_default() += 1;
     }
-    let identity = |Handle { id, print }| (print, counts.get(&print).is_some_and(|&count| count > 1).then_some(id));
+    let identity =
+        |Handle { id, print }| (print, counts.get(&print).is_some_and(|count| FEW_TWINS.contains(count)).then_some(id));
     let keys =
         |nodes: &[&Node]| -> Vec<_> { nodes.iter().map(|node| (wording(node), node.handle.map(identity))).collect() };
     let (old_keys, new_keys) = (keys(old), keys(new));

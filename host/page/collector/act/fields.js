@@ -1,7 +1,7 @@
 // Text fields and checkboxes: what kind each is, focusing it, and reading it back.
 
 import { codeBoxes, controlOf, labelsOf } from "../../../broker/page/sensitive.js";
-import { PICKER_TYPES, submitsForm, takesText } from "../dom/controls.js";
+import { BUTTONS, PICKER_TYPES, submitsForm, takesText } from "../dom/controls.js";
 import { isPageRoot } from "../dom/geometry.js";
 import {
   fromHandle,
@@ -287,6 +287,17 @@ export function describeFocus() {
 }
 
 /**
+ * What lies over a button, in a wrapper that the two have to themselves. A transparent file input often does.
+ * @param {Element} button
+ */
+function coverOfButton(button) {
+  const { x, y, width, height } = button.getBoundingClientRect();
+  const cover = elementAt(x + width / 2, y + height / 2);
+  const buttons = cover?.parentElement?.querySelectorAll(BUTTONS);
+  return buttons?.length === 1 && buttons[0] === button ? cover : null;
+}
+
+/**
  * How an element takes files.
  * @param {Handle} handle
  */
@@ -296,10 +307,7 @@ export function inspectUpload(handle) {
   const takesFiles = (/** @type {Element | null | undefined} */ input) =>
     input instanceof HTMLInputElement && input.type === "file";
   const inside = [element, controlOf(element.closest("label")), ...allElements(element)].filter(takesFiles);
-  const { x, y, width, height } = element.getBoundingClientRect();
-  // A button may be only a picture under a transparent input, which takes the press.
-  const over = roleOf(element) === "button" ? elementAt(x + width / 2, y + height / 2) : null;
-  const input = new Set(inside).size === 1 ? inside[0] : [over].find(takesFiles);
+  const input = new Set(inside).size === 1 ? inside[0] : [coverOfButton(element)].find(takesFiles);
   if (!(input instanceof HTMLInputElement)) {
     const pressable = (/** @type {Element} */ at) =>
       !isPageRoot(at) &&

@@ -70,7 +70,7 @@ const isShownOption = (element) => element.matches(OPTION_SELECTOR) && isVisible
  */
 function isOnlyForScreenReaders(list) {
   const { width, height } = getComputedStyle(list);
-  return list.matches("[role=listbox]") && parseFloat(width) <= 1 && parseFloat(height) <= 1;
+  return list.matches("[role=listbox]:has([role=option])") && parseFloat(width) <= 1 && parseFloat(height) <= 1;
 }
 
 /**
@@ -197,7 +197,8 @@ export function listOptions(handle) {
   if (!found.length)
     found = allElements().filter((option) => isShownOption(option) && !widget.foreignOptions.has(option));
   const hasList = owned.some((owner) => owner.matches("[role=listbox], :has([role=listbox])"));
-  const popup = found.length ? undefined : owned.find(isOnlyForScreenReaders)?.parentElement;
+  const aroundList = found.length ? undefined : owned.find(isOnlyForScreenReaders)?.parentElement;
+  const popup = aroundList && !contains(aroundList, chooser) ? aroundList : undefined;
   widget.declaresOptions = !popup && (widget.declaresOptions || found.length > 0 || hasGrid || hasList);
   const undeclared = widget.declaresOptions
     ? undefined

@@ -31,8 +31,7 @@ export function structureLines(element, role, lines, { clickable, scroller, poin
       role === "columnheader" && (clickable || element.hasAttribute("aria-sort") || element.hasAttribute("tabindex"));
     const isTitle = (/** @type {Line} */ line) => !line.handle || (line.role === "clickable" && line.name !== "");
     if (header && below.every((line) => isTitle(line) || !line.children?.length)) {
-      const titles = below.filter(isTitle);
-      const name = text(titles.filter((line) => line.role !== "img")) || text(titles);
+      const name = text(below.filter(isTitle));
       const title = { ...clickableLine(element, name), role, states: statesOf(element, role) };
       const others = below.filter((line) => !isTitle(line));
       // A header that is all button gives it the order of sorting.

@@ -391,7 +391,7 @@ impl Turn<'_> {
             return Ok(false);
         }
         self.settle().await?;
-        Ok(self.read_field(select).await?.as_deref() == Some(text))
+        Ok(self.read_field(select).await?.is_some_and(|now| !now.is_empty() && essence(&now) == essence(text)))
     }
 
     /// Looks in the open list, then searches it, then scrolls it, until the options on show fit. All others go to `seen`.
