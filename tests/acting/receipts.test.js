@@ -246,7 +246,7 @@ onEveryRoute("receipts", (scenario) => {
     [
       /^Write accepted: a socket message .*rename/,
       /^Write rejected: .*"Suojattu"/,
-      /^Write unknown: .*no answer/,
+      /^Write unknown: .*no message on the socket/,
       /^$/,
       /^$/,
     ].forEach((expected, at) => assert.match(said[at], expected));

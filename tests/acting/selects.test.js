@@ -70,6 +70,26 @@ onEveryRoute("selects of a script's making", (scenario) => {
     },
   );
 
+  scenario("a label around a select may hold its value, and a hidden select only its code", async ({ agent, open }) => {
+    const page = await open(`<form><label><div>Column</div><div><span id="chosen"></span>
+      <input id="box" role="combobox" aria-label="Column" aria-controls="list" readonly onclick="menu.hidden = false"><select hidden id="code"></select></div></label></form>
+      <div id="menu" hidden><div role="listbox" id="list"><div role="option">amount</div><div role="option">region</div></div></div>
+      <script>menu.onclick = ({ target }) => {
+        saw.push((box.value = chosen.textContent = target.textContent));
+        code.innerHTML = '<option selected value="1">';
+        menu.hidden = true;
+      }</script>`);
+    for (const value of ["amount", "region"]) {
+      const { field_outcomes: outcomes } = await agent.form("fill", { values: { Column: value } });
+      assert.deepEqual(
+        outcomes.map(({ label, committed }) => [label, committed]),
+        [["Column", true]],
+      );
+    }
+    assert.match(await choose(agent, "amount"), /Selected/);
+    assert.deepEqual(await page.saw(), ["amount", "region", "amount"]);
+  });
+
   scenario("a box may show the code in an option's brackets, but not another's", async ({ agent, open }) => {
     const page = await open(`<div><input id="box" aria-label="Column" onclick="menu.hidden = false">
       <div id="menu" hidden onclick="box.value = 'FI'; this.hidden = true"><button>Finland (FI)</button><button>Fiji (FJ)</button></div></div>`);

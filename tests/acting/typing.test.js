@@ -132,6 +132,17 @@ onEveryRoute("typing and choosing", (scenario) => {
     assert.equal(await styled.ask(`document.querySelector("input").checked`), true);
   });
 
+  scenario("a tree's item is checked by its own checkbox, and a slider names its keys", async ({ agent, open }) => {
+    const box = (name) => `<input type="checkbox" onclick="saw.push('${name}'); parentElement.ariaChecked = checked">`;
+    const page =
+      await open(`<div role="tree"><div role="treeitem" aria-label="Fruit" aria-checked="false">${box("Fruit")} Fruit
+      <div role="treeitem" aria-checked="false">${box("Pear")} Pear</div></div></div>
+      <div role="slider" aria-label="Volume" tabindex="0" aria-valuenow="3">3</div>`);
+    await agent.do("check", { target: 'treeitem "Fruit"' });
+    assert.deepEqual(await page.saw(), ["Fruit"]);
+    assert.match(await agent.fails("NOT_ACTIONABLE", "type", { target: "label=Volume", text: "5" }), /arrow keys/);
+  });
+
   scenario("a field that takes text only after a click says to try one", async ({ agent, open }) => {
     const page = await open(`<input id="box" aria-label="Title" onclick="this.oninput = null" oninput="value = ''">`);
     assert.match(await agent.fails("NOT_COMMITTED", "type", { target: "label=Title", text: "Plan" }), /Click it first/);

@@ -20,6 +20,10 @@ const SHAPES = {
     `<table><tr><td>&nbsp;<th>2023<th>2024<tr><th>Sales<td>1<td>2</table>`,
     "column 1|2023|2024, Sales|1|2",
   ],
+  "a checkbox for all rows": [
+    `<table><tr><th><input type=checkbox aria-label=All><th>Name<tr><td><input type=checkbox checked><td>Ann</table>`,
+    "All|Name, true|Ann",
+  ],
   "headers in the body": [
     `<table><thead><tr><th>Year<th>Sum<tbody><tr><th>All<th>30<tr><td>2023<td>10</table>`,
     "Year|Sum, All|30, 2023|10",

@@ -24,6 +24,13 @@ const OUTLINES = {
     `<table><thead><tr>${times(2, (at) => `<th tabindex="0" style="cursor: pointer"><div><span>Day ${at}</span><span><i role="img" aria-label="up">^</i><i role="img" aria-label="down">v</i></span></div>`)}</table>`,
     'table\n  row "Day 0 up down | Day 1 up down"\n    columnheader "Day 0 up down"\n    columnheader "Day 1 up down"',
   ],
+  "inputs that are clipped away under their drawings, and one with none": [
+    `<style>.away { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }</style>
+    <label><span class="away"><input type="checkbox" checked></span>News</label>
+    <div style="width: 20px; height: 20px"><div class="away"><input type="range" aria-label="Volume" value="3"></div></div>
+    <div class="away"><input type="checkbox" aria-label="Trap"></div>`,
+    'checkbox "News" checked\nslider "Volume" value="3"',
+  ],
   "tabs whose state is a colour": [
     `<style>.on { background: gold }</style><div>${times(3, (at) => `<button class="${at === 1 ? "on" : ""}">Tab ${at}</button>`)}</div>`,
     'button "Tab 0"\nbutton "Tab 1" highlighted\nbutton "Tab 2"',

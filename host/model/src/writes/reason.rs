@@ -110,7 +110,7 @@ impl Reason {
             Self::UnclearAnswer => "the answer may hold an error",
             Self::Partly => "it did not get through, though another write did",
             Self::TooMany => "the page made too many requests to follow them all",
-            Self::NoAnswerOnSocket => "no answer on the socket",
+            Self::NoAnswerOnSocket => "no message on the socket is known to answer it",
             Self::OnlyOtherSites => "it went to another site, and may be a tracker's",
             Self::OnlyRoutine => "it is like those that the page makes by itself",
             Self::OnlyChecked => "it may only have checked the form",

@@ -257,12 +257,21 @@ function isToggle(element) {
 let nearToggles = [];
 
 /**
+ * A tree's item may declare the state of its checkbox, while a click on the item only opens it.
+ * @param {Element} item
+ */
+function checkboxOfItem(item) {
+  const boxes = roleOf(item) === "treeitem" ? allElements(item).filter((at) => roleOf(at) === "checkbox") : [];
+  return boxes.find((box) => box.closest("[role=treeitem]") === item && isVisible(box));
+}
+
+/**
  * The checkbox, radio button or switch that an element stands for.
  * @param {Handle} handle
  */
 export function inspectToggle(handle) {
   const element = fromHandle(handle);
-  const toggle = element && (controlFor(element, isToggle) ?? closest(element, isToggle));
+  const toggle = element && (checkboxOfItem(element) ?? controlFor(element, isToggle) ?? closest(element, isToggle));
   const row = toggle && rowOf(toggle);
   nearToggles = row ? rowsNear(row).flatMap((near) => allElements(near).filter(isToggle).map(identityHash)) : [];
   return toggle ? { node: describe(toggle), state: checkedState(toggle) } : null;

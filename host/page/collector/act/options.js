@@ -246,8 +246,11 @@ export function readChooser(handle) {
   if (!isOwnId(handle.id) || !widget.box?.isConnected) return null;
   /** @type {string[]} */
   const shown = [];
-  /** @param {Element} element */
+  /** @type {(element: Element) => void} */
   const gather = (element) => {
+    // Of a label around the select, only the select's own box holds its value.
+    if (chooser && element.localName === "label" && element.contains(chooser))
+      return gather(chooser.parentElement === element ? chooser : (chooser.parentElement ?? chooser));
     if (
       element.matches(`${OPTION_SELECTOR}, [aria-live], [role=log], label, style`) ||
       !isRendered(element) ||

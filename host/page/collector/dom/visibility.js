@@ -272,6 +272,17 @@ export function isSeeable(element, least = 4) {
   return right - left >= least && bottom - top >= least && left < 3 * Math.max(innerWidth, 1000) - scrollX;
 }
 
+/**
+ * Whether an input that is clipped away has a drawing in view that stands for it: a toggle's label, or a slider's thumb.
+ * @param {Element} input
+ * @param {Box} view
+ */
+export function hasDrawing(input, view) {
+  if (!input.matches("input:is([type=checkbox], [type=radio], [type=range]):only-child")) return false;
+  const drawings = input.matches("[type=range]") ? [input.parentElement?.parentElement] : labelsOf(input);
+  return drawings.some((at) => at && showsIn(at.getBoundingClientRect(), view) && isSeeable(at));
+}
+
 /** Of several `dialog` elements, only the top one can hold the focus. Otherwise the last is taken to be on top. */
 export function openModal() {
   const modals = queryRoots("dialog:modal, [aria-modal=true]").filter(isVisible);

@@ -34,7 +34,10 @@ import {
  * @param {string} role
  */
 function replacementText(element, role) {
-  if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) return checkedState(element) ?? "";
+  if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) {
+    const isTitle = roleOf(element.closest("th, [role=columnheader]") ?? element) === "columnheader";
+    return isTitle ? nameOf(element) : (checkedState(element) ?? "");
+  }
   if (element.matches("input, textarea, select")) {
     if (role === "button") return nameOf(element);
     return holdsSecret(element) && rawValueOf(element) ? "••••" : rawValueOf(element);

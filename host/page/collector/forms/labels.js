@@ -135,7 +135,10 @@ export function labelOfControl(element, backing, layout, errors) {
   const own = squash(controls.map((control) => control.getAttribute("aria-label") ?? "").findLast(Boolean) ?? "");
   const isToggle = checkedState(element) !== undefined;
   const content = isToggle && element.localName !== "input" ? shownContent(element) : "";
-  const text = textOfLabels(named, skipped) || textOfLabels(labels.slice(0, 1), skipped) || own || content;
+  const labelled = textOfLabels(labels.slice(0, 1), skipped);
+  // A label around a select holds what has been chosen too.
+  const holdsValue = roleOf(element) === "combobox" && labels[0]?.contains(element) && labelled.includes(own);
+  const text = textOfLabels(named, skipped) || (holdsValue && own) || labelled || own || content;
   if (text) return { text, sources: [...named, ...labels] };
 
   const header = columnHeaderOf(element);

@@ -96,7 +96,8 @@ export function nativeOptions(select) {
 export function chooserState(chooser, backing, wrapper, labelSources) {
   const chosen = (/** @type {{ label: string, value: string | null, selected: boolean }[]} */ options) =>
     options.filter((option) => option.selected && option.value !== "").map((option) => option.label);
-  if (backing instanceof HTMLSelectElement)
+  // Some carry only the value, in an option with no text.
+  if (backing instanceof HTMLSelectElement && chosen(nativeOptions(backing)).every(Boolean))
     return { options: nativeOptions(backing), values: chosen(nativeOptions(backing)), multiple: backing.multiple };
   const inside = [wrapper, ...referenced(chooser, "aria-controls")].flatMap((owner) => [owner, ...allElements(owner)]);
   const options = [...new Set(inside.filter((at) => at.matches("[role=option]")))].map(formOption);

@@ -12,7 +12,15 @@ import { childrenInOrder } from "../dom/reading-order.js";
 import { CONTROL_ROLES, FIELD_ROLES, isBackingInput, isEditingHost, roleOf } from "../dom/roles.js";
 import { areasOf, drawnBox } from "../dom/shapes.js";
 import { closest, idOf, isRendered, seenRoots, shadowOf } from "../dom/tree.js";
-import { clipFor, isIllegible, openModal, visibilityAround, visibilityInside, visibleText } from "../dom/visibility.js";
+import {
+  clipFor,
+  hasDrawing,
+  isIllegible,
+  openModal,
+  visibilityAround,
+  visibilityInside,
+  visibleText,
+} from "../dom/visibility.js";
 import { cardLines, drawnRowLines, isDrawnRow, mayBeCard } from "./blocks.js";
 import { isBotCheck } from "./captcha.js";
 import { isClickable } from "./clickable.js";
@@ -167,7 +175,7 @@ export class Walk {
     if (!inView && !outer.concealed && showsIn(box, this.page) && element.matches("[role=alert], [role=status]")) {
       return out.add(new Walk(false).from(element));
     }
-    if (inView && !showsIn(box, clip) && this.canSkip(element, box, clip)) return;
+    if (inView && !showsIn(box, clip) && this.canSkip(element, box, clip) && !hasDrawing(element, this.view)) return;
 
     const visibility = visibilityInside(element, style, box, { ...outer, clip }, this.viewportOnly);
     const scope = { ...outer, ...visibility, pointer: style.cursor === "pointer" };
@@ -197,7 +205,8 @@ export class Walk {
       const onHover = () => present && closest(element, ROW_SELECTOR);
       const leaf = element.matches("input, select, textarea") || isEditingHost(element);
       const inner = leaf ? [] : children({ inControl: true });
-      const listed = shown || reachable || onHover() || (!scope.concealed && overflowsInto(element, box, clip));
+      const isDrawn = () => (scope.concealed ? hasDrawing(element, this.view) : overflowsInto(element, box, clip));
+      const listed = shown || reachable || onHover() || isDrawn();
       return out.add(listed ? [{ ...controlLine(element, role), children: inner }] : inner);
     }
     if (

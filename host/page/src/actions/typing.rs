@@ -98,9 +98,13 @@ impl Turn<'_> {
     pub(crate) async fn text_field(&mut self, target: &Target, is_raw: bool) -> Result<(Line, Inspected)> {
         let named = self.resolve(target).await?;
         let Some(field) = self.ask_about(&named.frame, collector::inspect_field(named.handle(), is_raw)).await? else {
-            return Err(Code::NotActionable.because(format!("{} is not a text field.", named.label())).hint(
-                "Name the field itself, or use browser_select or browser_click. For a terminal or a canvas, give raw.",
-            ));
+            let hint = match named.node.role.as_str() {
+                "slider" => "Move it with browser_press_key and the arrow keys.",
+                _ => {
+                    "Name the field itself, or use browser_select or browser_click. For a terminal or a canvas, give raw."
+                }
+            };
+            return Err(Code::NotActionable.because(format!("{} is not a text field.", named.label())).hint(hint));
         };
         let line = self.line(field.node.clone(), &named.frame);
         if field.read_only {
