@@ -90,6 +90,57 @@ onEveryRoute("selects of a script's making", (scenario) => {
     assert.deepEqual(await page.saw(), ["amount", "region", "amount"]);
   });
 
+  scenario("form_fill reads a select's value wherever its kit draws it", async ({ agent, open }) => {
+    const INPUT = `<input id="box" role="combobox" aria-controls="list" readonly>`;
+    const LABEL = `<label for="box">Column</label>`;
+    for (const widget of [
+      // The input is in a transparent wrapper, and the value in the placeholder's place.
+      `${LABEL}<div id="face" style="height: 30px"><div><div style="position: absolute; opacity: 0">${INPUT}</div><div class="placeholder" id="value">Choose</div></div></div>`,
+      // The input has the label, and is transparent once there is a value.
+      `<div id="face" role="combobox" aria-controls="list"><span>·</span>${LABEL}<span id="value"></span>${INPUT}</div><style>#value:not(:empty) + input { opacity: 0 }</style>`,
+      // The value is drawn by a component.
+      `<div id="face" role="combobox" aria-label="Column" aria-controls="list" style="height: 30px"><span id="value"><template shadowrootmode="open"><div><slot></slot></div></template></span></div>`,
+    ]) {
+      const page = await open(`<form><div>${widget}</div></form>
+        <div id="menu" hidden><div role="listbox" id="list"><div role="option">amount</div><div role="option">region</div></div></div>
+        <script>face.onclick = () => (menu.hidden = false);
+          menu.onclick = ({ target }) => (saw.push((value.textContent = target.textContent)), (target.ariaSelected = menu.hidden = true))</script>`);
+      const { field_outcomes: outcomes } = await agent.form("fill", { values: { Column: "region" } });
+      assert.deepEqual(
+        outcomes.map(({ label, committed }) => [label, committed]),
+        [["Column", true]],
+        widget,
+      );
+      assert.deepEqual(await page.saw(), ["region"]);
+    }
+  });
+
+  scenario("a list of several values is closed once they show, and a loss by that is told", async ({ agent, open }) => {
+    const several = (
+      onEscape,
+    ) => `<input id="box" role="combobox" aria-label="Column" aria-controls="list" aria-expanded="false" readonly>
+      <div id="list" role="listbox" aria-multiselectable="true" hidden><div role="option">amount</div><div role="option">region</div></div>
+      <script>const show = (isOpen) => ((list.hidden = !isOpen), (box.ariaExpanded = isOpen));
+        box.onclick = () => show(true);
+        list.onclick = ({ target }) => ((target.ariaSelected = true), (box.value += target.textContent + ","));
+        onkeydown = ({ key }) => { if (key === "Escape") { show(false); ${onEscape} } }</script>`;
+    const args = { target: "label=Column", values: ["amount", "region"] };
+    const page = await open(several(""));
+    await agent.do("select", args);
+    assert.deepEqual(await page.ask("[box.value, list.hidden]"), ["amount,region,", true]);
+
+    await open(several("box.value = ''"));
+    assert.doesNotMatch(await agent.fails("NOT_COMMITTED", "select", args), /Selected/);
+  });
+
+  scenario("a form is not ready while a picker that has been typed into stays open", async ({ agent, open }) => {
+    await open(
+      `<form><input role="combobox" aria-label="Start" aria-haspopup="dialog" aria-expanded="false" oninput="this.ariaExpanded = true"></form>`,
+    );
+    const { gate } = await agent.form("fill", { values: { Start: "2027-03-04" } });
+    assert.match(gate.blockers[0].detail, /picker is still open/);
+  });
+
   scenario("a box may show the code in an option's brackets, but not another's", async ({ agent, open }) => {
     const page = await open(`<div><input id="box" aria-label="Column" onclick="menu.hidden = false">
       <div id="menu" hidden onclick="box.value = 'FI'; this.hidden = true"><button>Finland (FI)</button><button>Fiji (FJ)</button></div></div>`);

@@ -111,35 +111,12 @@ onEveryRoute("typing and choosing", (scenario) => {
     },
   );
 
-  scenario("of fields that share an id, a label names the nearest", async ({ agent, open }) => {
-    const flag = (more) => `<label for="on">Active</label><div><input id="on" type="checkbox" ${more}></div>`;
-    const radio = (name) => `<label for="pick"><input id="pick" type="radio" name="${name}">${name}</label>`;
-    const page = await open(
-      `<div hidden>${flag("")}</div><form>${flag("checked")}</form>${radio("Read")}${radio("Edit")}`,
-    );
-    assert.deepEqual(page.reply.match(/(checkbox|radio) "[^"]*"/g), [
-      'checkbox "Active"',
-      'radio "Read"',
-      'radio "Edit"',
-    ]);
-    await agent.do("check", { target: "label=Active", checked: false });
-    await agent.do("check", { target: "css=label:last-of-type:has([type=radio])" });
-    const ticks = await page.ask(`[...document.querySelectorAll("input")].map((it) => it.checked)`);
-    assert.deepEqual(ticks, [false, false, false, true]);
-
-    const styled = await open(`<input id="on" type="checkbox" hidden><p>${flag("hidden")}`);
-    await agent.do("check", { target: "label=Active" });
-    assert.equal(await styled.ask(`document.querySelector("input").checked`), true);
-  });
-
-  scenario("a tree's item is checked by its own checkbox, and a slider names its keys", async ({ agent, open }) => {
-    const box = (name) => `<input type="checkbox" onclick="saw.push('${name}'); parentElement.ariaChecked = checked">`;
+  scenario("an ISO date is written as a masked box asks, and a slider names its keys", async ({ agent, open }) => {
     const page =
-      await open(`<div role="tree"><div role="treeitem" aria-label="Fruit" aria-checked="false">${box("Fruit")} Fruit
-      <div role="treeitem" aria-checked="false">${box("Pear")} Pear</div></div></div>
+      await open(`<input id="box" aria-label="Start" placeholder="mm/dd/yyyy" oninput="value = value.replace(/[^0-9/]/g, '')">
       <div role="slider" aria-label="Volume" tabindex="0" aria-valuenow="3">3</div>`);
-    await agent.do("check", { target: 'treeitem "Fruit"' });
-    assert.deepEqual(await page.saw(), ["Fruit"]);
+    await agent.do("type", { target: "label=Start", text: "2027-03-04" });
+    assert.equal(await page.ask("box.value"), "03/04/2027");
     assert.match(await agent.fails("NOT_ACTIONABLE", "type", { target: "label=Volume", text: "5" }), /arrow keys/);
   });
 

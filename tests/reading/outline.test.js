@@ -28,7 +28,8 @@ const OUTLINES = {
     `<style>.away { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }</style>
     <label><span class="away"><input type="checkbox" checked></span>News</label>
     <div style="width: 20px; height: 20px"><div class="away"><input type="range" aria-label="Volume" value="3"></div></div>
-    <div class="away"><input type="checkbox" aria-label="Trap"></div>`,
+    <div class="away"><input type="checkbox" aria-label="Trap"></div>
+    <section style="height: 40px"><div style="opacity: 0"><input type="range" aria-label="Faded"></div></section>`,
     'checkbox "News" checked\nslider "Volume" value="3"',
   ],
   "tabs whose state is a colour": [

@@ -39,7 +39,7 @@ function labelsAround(element) {
 
 /**
  * Where fields share an id, the browser gives all their labels to the first. A person takes each for the nearest one's,
- * if that shows as the label does.
+ * unless that is hidden while the first shows. A label that is tied to nothing belongs to the toggle with which it is wrapped.
  * @param {Document | ShadowRoot} root
  */
 function labelsByControl(root) {
@@ -50,10 +50,13 @@ function labelsByControl(root) {
       const inside = box.querySelectorAll(
         `#${CSS.escape(label.htmlFor)}:is(input, select, textarea):not([type=hidden])`,
       );
-      if (inside.length === 1 && inside[0].checkVisibility() === label.checkVisibility()) return inside[0];
+      const isPassedOver = () =>
+        label.checkVisibility() && label.control?.checkVisibility() && !inside[0].checkVisibility();
+      if (inside.length === 1 && !isPassedOver()) return inside[0];
       if (inside.length) break;
     }
-    return label.control;
+    const before = label.nextElementSibling || label.htmlFor ? null : label.previousElementSibling;
+    return label.control ?? (before?.matches("input:is([type=checkbox], [type=radio]):first-child") ? before : null);
   });
 }
 

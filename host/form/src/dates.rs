@@ -173,9 +173,14 @@ impl Date {
         })
     }
 
+    /// In the format that a text names, as "dd/mm/yyyy" does.
+    pub fn in_format_of(self, hint: &str) -> Option<String> {
+        let (parts, separator) = pattern_in(hint)?;
+        Some(parts.into_iter().map(|(part, width)| self.write(part, width)).collect::<Vec<_>>().join(&separator))
+    }
+
     /// The ways to write it for this field, the likeliest first. Where the field names no format, it stays ISO.
     pub fn for_field(self, field: &Field) -> Vec<String> {
-        let pattern = || [&field.placeholder, &field.label, &field.help].into_iter().find_map(|text| pattern_in(text));
         match part_of(field) {
             Some(DatePart::Year) => vec![self.write(DatePart::Year, 4)],
             Some(DatePart::Month) if field.kind != FieldKind::Text => {
@@ -183,13 +188,11 @@ impl Date {
                 numbers.into_iter().chain(month_names(self.month).map(Into::into)).collect()
             }
             Some(part) => vec![self.write(part, 2), self.write(part, 1)],
-            None => match pattern() {
-                Some((parts, separator)) if field.kind != FieldKind::Date => {
-                    let parts: Vec<_> = parts.into_iter().map(|(part, width)| self.write(part, width)).collect();
-                    vec![parts.join(&separator)]
-                }
-                _ => vec![self.iso()],
-            },
+            None if field.kind == FieldKind::Date => vec![self.iso()],
+            None => {
+                let mut hints = [&field.placeholder, &field.label, &field.help].into_iter();
+                vec![hints.find_map(|hint| self.in_format_of(hint)).unwrap_or_else(|| self.iso())]
+            }
         }
     }
 }

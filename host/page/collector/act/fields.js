@@ -13,7 +13,7 @@ import {
   sameOrReplacement,
 } from "../dom/identity.js";
 import { withListeners } from "../dom/listeners.js";
-import { holdsSecret, rawValueOf } from "../dom/names.js";
+import { holdsSecret, nameOf, rawValueOf } from "../dom/names.js";
 import { checkedState, isBackingInput, isDisabled, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
 import {
   allElements,
@@ -117,6 +117,7 @@ export function inspectField(handle, isRaw) {
   return {
     node: describe(field),
     kind: textField ? kindOf(field) : "surface",
+    placeholder: field.getAttribute("placeholder") ?? "",
     drawsText: !(field instanceof HTMLTextAreaElement),
     hasBlocks: field.ariaMultiLine === "true" || isBlock(field),
     isBlock: isBlock(field),
@@ -262,7 +263,9 @@ let nearToggles = [];
  */
 function checkboxOfItem(item) {
   const boxes = roleOf(item) === "treeitem" ? allElements(item).filter((at) => roleOf(at) === "checkbox") : [];
-  return boxes.find((box) => box.closest("[role=treeitem]") === item && isVisible(box));
+  const isOwn = (/** @type {Element} */ box) =>
+    box.closest("[role=treeitem]") === item && ["", nameOf(item)].includes(nameOf(box));
+  return boxes.find((box) => isOwn(box) && isVisible(box));
 }
 
 /**

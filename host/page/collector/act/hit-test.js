@@ -35,7 +35,7 @@ const HANDLE_SIZE = 20;
  */
 export function pressTargets(element, field) {
   const hasLabels = element instanceof HTMLInputElement || element instanceof HTMLSelectElement;
-  const labels = hasLabels ? labelsOf(element).filter((label) => label.control === element) : [];
+  const labels = hasLabels ? labelsOf(element).filter((label) => (label.control ?? element) === element) : [];
   const own = [element, ...(field || /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? "") ? labels : [])];
   const faint = element.getBoundingClientRect().width < 20 || isConcealed(getComputedStyle(element));
   if (!field && !(faint && FIELD_ROLES.has(roleOf(element)))) return own;
@@ -116,6 +116,8 @@ export function innerControlAt(element, hit) {
  */
 export function reaches(owner, element, hit) {
   if (hit && owner === element && isSelectionFrame(hit, element)) return true;
+  // The browser names a component for a point on the text that it has been given, and not the part that draws that text.
+  if (hit?.shadowRoot?.contains(element) && element.querySelector(":scope > slot")) return true;
   const met = closest(
     hit,
     (at) => at === owner || at === element || CONTROL_ROLES.has(roleOf(at)) || at.matches(DIALOG_SELECTOR),

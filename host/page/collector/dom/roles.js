@@ -172,11 +172,37 @@ export function isReadOnly(element) {
 }
 
 /**
+ * Whether an input only serves a checkbox, switch or radio button that a script has built around it.
+ * @param {Element} input
+ */
+export function isPartOfToggle(input) {
+  const root = input.getRootNode();
+  const isNative = input.matches("input:is([type=checkbox], [type=radio])");
+  return isNative && root instanceof ShadowRoot && /^(checkbox|switch|radio)$/.test(roleOf(root.host));
+}
+
+/** What each native toggle declared when it was first seen, or null once that has changed. @type {WeakMap<Element, string | null>} */
+const firstDeclared = new WeakMap();
+
+/**
+ * A script that cancels a toggle's click keeps its state in `aria-checked` alone. Other pages write that once and forget it.
+ * @param {Element} toggle
+ */
+function keepsDeclaredState(toggle) {
+  const declared = toggle.getAttribute("aria-checked");
+  if (declared === null) return false;
+  const isUnchanged = !firstDeclared.has(toggle) || firstDeclared.get(toggle) === declared;
+  firstDeclared.set(toggle, isUnchanged ? declared : null);
+  return !isUnchanged;
+}
+
+/**
  * @param {Element} element
  * @returns {"true" | "false" | "mixed" | undefined}
  */
 export function checkedState(element) {
-  if (element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio")) {
+  const isNative = element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
+  if (isNative && !(element.role === "switch" && keepsDeclaredState(element))) {
     return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked ? "true" : "false";
   }
   const declared = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");

@@ -14,6 +14,7 @@ import {
 } from "./geometry.js";
 import { FIELD_ROLES, FRAME_TAGS, isFrame, roleOf } from "./roles.js";
 import { drawnBox, drawnBy } from "./shapes.js";
+import { isWrittenText } from "./text.js";
 import { runningAnimations } from "./timing.js";
 import {
   allElements,
@@ -261,8 +262,13 @@ export function isVisible(element) {
 export function isSeeable(element, least = 4) {
   if (!isRendered(element)) return false;
   const [style, page] = [getComputedStyle(element), pageBox()];
-  if (style.display === "contents")
-    return [...childrenOf(element)].some((child) => child instanceof Element && isSeeable(child));
+  if (style.display === "contents") {
+    // Its own text, as a slot has, is drawn in the box around it.
+    const box = closest(element, (at) => getComputedStyle(at).display !== "contents");
+    const shows = (/** @type {Node} */ child) =>
+      child instanceof Element ? isSeeable(child) : isWrittenText(child) && box !== undefined && isSeeable(box, least);
+    return [...childrenOf(element)].some(shows);
+  }
   const around = visibilityAround(element, page, false);
   // What is fading in will be seen.
   const fadesIn = () => runningAnimations(/^opacity/).some(({ target }) => contains(target, element));
@@ -273,14 +279,19 @@ export function isSeeable(element, least = 4) {
 }
 
 /**
- * Whether an input that is clipped away has a drawing in view that stands for it: a toggle's label, or a slider's thumb.
+ * Whether an input in a hidden wrapper has a drawing in view that stands for it: a toggle's label, a slider's thumb,
+ * or a select's box.
  * @param {Element} input
  * @param {Box} view
  */
 export function hasDrawing(input, view) {
-  if (!input.matches("input:is([type=checkbox], [type=radio], [type=range]):only-child")) return false;
-  const drawings = input.matches("[type=range]") ? [input.parentElement?.parentElement] : labelsOf(input);
-  return drawings.some((at) => at && showsIn(at.getBoundingClientRect(), view) && isSeeable(at));
+  if (!input.matches("input:is([type=checkbox], [type=radio], [type=range], [role=combobox]):only-child")) return false;
+  const shows = (/** @type {Element | null | undefined} */ at) =>
+    Boolean(at && showsIn(at.getBoundingClientRect(), view) && isSeeable(at, 1));
+  const wrapper = input.parentElement;
+  if (input.matches("[type=range]")) return Number(wrapper?.offsetWidth) <= 1 && shows(wrapper?.parentElement);
+  const hasBox = () => ancestorsOf(wrapper, (_, level) => level >= 3).some(shows);
+  return labelsOf(input).some(shows) && (!input.matches("[role=combobox]") || hasBox());
 }
 
 /** Of several `dialog` elements, only the top one can hold the focus. Otherwise the last is taken to be on top. */

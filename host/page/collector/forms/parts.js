@@ -3,12 +3,12 @@
 import { codeBoxes, labelsOf } from "../../../broker/page/sensitive.js";
 import { kindOf } from "../act/fields.js";
 import { formAround, PICKER_TYPES, takesText } from "../dom/controls.js";
-import { isOutOfFlow, isPageRoot, showsIn, withMargin } from "../dom/geometry.js";
+import { isOutOfFlow, isPageRoot, pageBox, showsIn, withMargin } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { holdsSecret, nameOf, titleOf } from "../dom/names.js";
 import { isBesideContent, isCustomRadio, roleOf } from "../dom/roles.js";
 import { allElements, closest, contains, idOf, isRendered, parentOf } from "../dom/tree.js";
-import { isSeeable, openModal } from "../dom/visibility.js";
+import { hasDrawing, isSeeable, openModal } from "../dom/visibility.js";
 import { isInBotCheck } from "../read/captcha.js";
 
 /**
@@ -57,6 +57,7 @@ export function isUsable(element, kind) {
   if (Number(getComputedStyle(element).zIndex) < 0 && !isDrawnApart && kind !== "combobox") return false;
   if (isSeeable(element, kind === "combobox" ? 1 : 8) || (!skipped && isUnderLabel(element))) return true;
   if (isDrawnApart && labelsOf(element).some((label) => isSeeable(label))) return true;
+  if (kind === "combobox" && isRendered(element) && hasDrawing(element, pageBox())) return true;
   const parent = parentOf(element);
   if (!parent || isPageRoot(parent) || parent.matches("form") || !isSeeable(parent, kind === "combobox" ? 1 : 8))
     return false;

@@ -76,7 +76,8 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
   const isWidget = kind === "combobox" || !element.matches("input, select, textarea");
   const backing = isWidget ? backingOf(element, wrapper, unseen) : undefined;
   // The role may be on an element around the text box, which then has the label and the name.
-  const inner = kind === "combobox" ? allElements(element).find(isOpenTextBox) : undefined;
+  const parts = kind === "combobox" ? allElements(element) : [];
+  const inner = parts.find(isOpenTextBox) ?? parts.find((part) => part.matches("input[role=combobox]"));
   const input = inner ?? element;
   const label = isGroup
     ? labelOfGroup(unit, layout, errors)
@@ -138,8 +139,17 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     aside: Boolean(isSearch || closest(element, isBesideContent)),
     search: Boolean(isSearch),
     error: claimError(controls, wrapper, unclaimed),
-    invalid: (backing && isGroup ? members : controls).map(validationErrorOf).find(Boolean) ?? "",
+    invalid: (backing && isGroup ? members : controls).map(validationErrorOf).find(Boolean) ?? doubtOfPicker(input),
   };
+}
+
+/**
+ * Some pickers take their box's text only as they close, and stay open when the box loses the focus.
+ * @param {Element} input
+ */
+function doubtOfPicker(input) {
+  const isOpen = input.matches("input[aria-haspopup=dialog][aria-expanded=true]") && rawValueOf(input) !== "";
+  return isOpen ? "Its picker is still open, and may not have taken the text. Press Enter in it, or choose there." : "";
 }
 
 /**

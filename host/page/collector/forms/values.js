@@ -109,7 +109,11 @@ export function chooserState(chooser, backing, wrapper, labelSources) {
     isBackingInput(backing) &&
     backing.parentElement === chooser.parentElement &&
     !backing.value;
-  return { options, values: isBlank ? [] : shownChoices(chooser, wrapper, labelSources), multiple };
+  const values = isBlank ? [] : shownChoices(chooser, wrapper, labelSources);
+  // Some draw their value in the placeholder's place, and under its class.
+  const isDrawn = (/** @type {string} */ label) =>
+    allElements(wrapper).some((at) => sourceText(at) === label && !at.closest("[role=listbox]") && isSeeable(at));
+  return { options, values: values.length ? values : chosen(options).filter(isDrawn), multiple };
 }
 
 /**

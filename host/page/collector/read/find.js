@@ -7,7 +7,7 @@ import { hoverHostOf, revealedByHover } from "../dom/hover.js";
 import { identityHash, lookalikesOf, rowText } from "../dom/identity.js";
 import { contentText, generatedWords, isLigature, nameOf, ownText, SKIPPED_TAGS } from "../dom/names.js";
 import { inReadingOrder } from "../dom/reading-order.js";
-import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "../dom/roles.js";
+import { CONTROL_ROLES, FIELD_ROLES, isPartOfToggle, roleOf } from "../dom/roles.js";
 import { squash } from "../dom/text.js";
 import { allElements, byId, childrenOf, closest, contains, isRendered, pageElements, parentOf } from "../dom/tree.js";
 import { childFrames, isConcealed, isVisible, openModal } from "../dom/visibility.js";
@@ -189,6 +189,7 @@ export function findMatches(query, secrets) {
     const isAffordable = query.kind !== "text" || candidates.length <= MAX_DESCRIBED;
     if (rank === Infinity && isAffordable) rank = 3 + rankOf(lesserTextsFor(element, query), false);
     if (rank === Infinity) continue;
+    if (!/^(css|xpath)$/.test(query.kind) && isPartOfToggle(element)) rank += 1;
     // The outline lists what shows on hover too, so `nth` counts it.
     const isOnHover = () => query.index !== null && closest(element, revealedByHover()) && hoverHostOf(element);
     if (!isVisible(element) && !isOnHover()) rank += 20;

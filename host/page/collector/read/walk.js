@@ -9,7 +9,7 @@ import { revealedByHover } from "../dom/hover.js";
 import { DIALOG_SELECTOR, handleOf, ROW_SELECTOR } from "../dom/identity.js";
 import { generatedWords, nameOf, numberMarks, rawValueOf, SKIPPED_TAGS } from "../dom/names.js";
 import { childrenInOrder } from "../dom/reading-order.js";
-import { CONTROL_ROLES, FIELD_ROLES, isBackingInput, isEditingHost, roleOf } from "../dom/roles.js";
+import { CONTROL_ROLES, FIELD_ROLES, isBackingInput, isEditingHost, isPartOfToggle, roleOf } from "../dom/roles.js";
 import { areasOf, drawnBox } from "../dom/shapes.js";
 import { closest, idOf, isRendered, seenRoots, shadowOf } from "../dom/tree.js";
 import {
@@ -215,7 +215,8 @@ export class Walk {
       element.control &&
       !takesText(element.control) &&
       !hasBox(element.control, this.page) &&
-      labelsOf(element.control).includes(element)
+      labelsOf(element.control).includes(element) &&
+      !isPartOfToggle(element.control)
     ) {
       return out.add([controlLine(element.control, roleOf(element.control)), ...children({ inControl: true })]);
     }

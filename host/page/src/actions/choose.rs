@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use pillion_model::{Code, ControlContext, Error, Handle, MASK, Node, Result, Risk, Target, brief, essence, nearest};
+use pillion_model::{
+    Chord, Code, ControlContext, Error, Handle, MASK, Node, Result, Risk, Target, brief, essence, nearest,
+};
 use serde::Deserialize;
 use tokio::time::Instant;
 
@@ -177,6 +179,31 @@ impl Turn<'_> {
         {
             self.said.truncate(said);
             return Err(error);
+        }
+        self.close_after_choices(&line, &chosen, said).await
+    }
+
+    /// A list of several values stays open, over the next fields. One whose choices do not show yet may wait for its OK.
+    async fn close_after_choices(&mut self, select: &Line, chosen: &[ListedOption], said: usize) -> Result<()> {
+        let lost_in = |Shown { shown, .. }: &Shown| {
+            chosen.iter().find(|option| !shown.iter().any(|text| names_option(text, option, false)))
+        };
+        let before = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?;
+        let is_done = before.is_some_and(|shown| shown.open && lost_in(&shown).is_none());
+        let takes_several = |listing: Listing| !listing.options.is_empty() && (listing.multiple || chosen.len() > 1);
+        if chosen.is_empty() || !is_done || !self.listing(select).await?.is_some_and(takes_several) {
+            return Ok(());
+        }
+        let told = self.said.len();
+        self.press_key("Escape", &Chord::parse("Escape")?, None).await?;
+        self.said.truncate(told);
+        if let Some(after) = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?
+            && let Some(lost) = lost_in(&after)
+        {
+            self.said.truncate(said);
+            return Err(
+                self.outcome(not_committed(select, &lost.label, &after.shown).and("Escape has closed its list."))
+            );
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use pillion_form::Date;
 use pillion_model::{Code, ControlContext, Node, Outgoing, Result, Risk, Target, brief, on_one_line};
 use serde::Deserialize;
 
@@ -57,6 +58,7 @@ pub(crate) struct Inspected {
     node: Node,
     pub(super) kind: TextKind,
     read_only: bool,
+    placeholder: String,
     pub(super) secret: bool,
     entrusted: bool,
     /// Whether an editor's text is in the element itself, and that is not just a hidden input.
@@ -67,6 +69,15 @@ pub(crate) struct Inspected {
     pub(super) value: String,
     /// The highest value of each segment.
     greatest: Vec<f64>,
+}
+
+impl Inspected {
+    /// A mask would make another date of the digits of an ISO one, so that is written as the placeholder asks.
+    fn with_own_date_format(&self, typing: &Typing) -> Typing {
+        let date = Date::parse(&typing.text).filter(|_| self.kind == TextKind::Line && !typing.append && !self.secret);
+        let text = date.and_then(|date| date.in_format_of(&self.placeholder));
+        Typing { text: text.unwrap_or_else(|| typing.text.clone()), ..typing.clone() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -148,6 +159,7 @@ impl Turn<'_> {
         if typing.raw || field.kind == TextKind::Surface {
             return self.type_raw(&line, &field, typing).await;
         }
+        let typing = &field.with_own_date_format(typing);
         let (reached, permit) = self.reach_to_type(&line, &typing.text, field.secret, |_| Risk::Routine).await?;
         let (line, permit) = (reached.line, &permit);
         self.page.engine.announce(&format!("Typing into {}", line.label()));
