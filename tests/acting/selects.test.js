@@ -95,7 +95,7 @@ onEveryRoute("selects of a script's making", (scenario) => {
     const LABEL = `<label for="box">Column</label>`;
     for (const widget of [
       // The input is in a transparent wrapper, and the value in the placeholder's place.
-      `${LABEL}<div id="face" style="height: 30px"><div><div style="position: absolute; opacity: 0">${INPUT}</div><div class="placeholder" id="value">Choose</div></div></div>`,
+      `${LABEL}<div id="face" style="height: 30px; cursor: pointer"><div><div style="position: absolute; opacity: 0">${INPUT}</div><div class="placeholder" id="value">Choose</div></div></div>`,
       // The input has the label, and is transparent once there is a value.
       `<div id="face" role="combobox" aria-controls="list"><span>·</span>${LABEL}<span id="value"></span>${INPUT}</div><style>#value:not(:empty) + input { opacity: 0 }</style>`,
       // The value is drawn by a component.
@@ -129,8 +129,19 @@ onEveryRoute("selects of a script's making", (scenario) => {
     await agent.do("select", args);
     assert.deepEqual(await page.ask("[box.value, list.hidden]"), ["amount,region,", true]);
 
+    const modal = await open(`<dialog id="modal">${several("")}</dialog><script>modal.showModal()</script>`);
+    await agent.do("select", args);
+    assert.deepEqual(await modal.ask("[box.value, modal.open]"), ["amount,region,", true]);
+
     await open(several("box.value = ''"));
     assert.doesNotMatch(await agent.fails("NOT_COMMITTED", "select", args), /Selected/);
+  });
+
+  scenario("a transparent select with no box around it is left alone", async ({ agent, open }) => {
+    const page = await open(`<form><input aria-label="Name"><div><label for="box">Column</label>
+      <div><div style="opacity: 0"><input id="box" role="combobox"></div></div></div></form>`);
+    await agent.form("fill", { values: { Name: "Ann", Column: "region" } });
+    assert.equal(await page.ask("box.value"), "");
   });
 
   scenario("a form is not ready while a picker that has been typed into stays open", async ({ agent, open }) => {

@@ -62,6 +62,11 @@ onEveryRoute("toggles", (scenario) => {
         assert.match(await agent.do("check", { target: `label=${name}`, checked }), /is now/);
       assert.deepEqual(await page.ask("[kept.ariaChecked, stale.checked]"), [String(checked), checked]);
     }
+    await page.ask("stale.onchange = () => (stale.ariaChecked = stale.checked)");
+    for (let round = 0; round < 2; round++) {
+      assert.match(await agent.do("check", { target: "label=Stale" }), /is now/);
+      await page.ask("stale.checked = false");
+    }
   });
 
   scenario("a component's checkbox is one control, and its text can be pressed", async ({ agent, open }) => {

@@ -117,6 +117,9 @@ onEveryRoute("typing and choosing", (scenario) => {
       <div role="slider" aria-label="Volume" tabindex="0" aria-valuenow="3">3</div>`);
     await agent.do("type", { target: "label=Start", text: "2027-03-04" });
     assert.equal(await page.ask("box.value"), "03/04/2027");
+    await page.ask(`((box.placeholder = "A number, or dd/mm/yyyy"), (box.oninput = null))`);
+    await agent.do("type", { target: "label=Start", text: "2027-03-04" });
+    assert.equal(await page.ask("box.value"), "2027-03-04");
     assert.match(await agent.fails("NOT_ACTIONABLE", "type", { target: "label=Volume", text: "5" }), /arrow keys/);
   });
 

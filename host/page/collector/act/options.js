@@ -2,7 +2,7 @@
 
 import { submitsForm, takesText } from "../dom/controls.js";
 import { liesWithin, scrolls } from "../dom/geometry.js";
-import { fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
+import { DIALOG_SELECTOR, fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
 import { holdsSecret, nameOf, ownText, rawValueOf, shownContent } from "../dom/names.js";
 import { checkedState, FIELD_ROLES, isDisabled, isReadOnly, roleOf } from "../dom/roles.js";
 import { isWrittenText, squash } from "../dom/text.js";
@@ -263,5 +263,6 @@ export function readChooser(handle) {
     for (const child of children) if (child instanceof Element) gather(child);
   };
   gather(widget.box);
-  return { shown: shown.filter(Boolean), open: chooser?.getAttribute("aria-expanded") === "true" };
+  const isInDialog = closest(widget.box, DIALOG_SELECTOR) !== undefined;
+  return { shown: shown.filter(Boolean), open: chooser?.getAttribute("aria-expanded") === "true", isInDialog };
 }

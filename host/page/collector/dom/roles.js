@@ -181,19 +181,20 @@ export function isPartOfToggle(input) {
   return isNative && root instanceof ShadowRoot && /^(checkbox|switch|radio)$/.test(roleOf(root.host));
 }
 
-/** What each native toggle declared when it was first seen, or null once that has changed. @type {WeakMap<Element, string | null>} */
-const firstDeclared = new WeakMap();
+/** The two states of each native switch at the last look. @type {WeakMap<Element, { checked: boolean, declared: string, isNewer: boolean }>} */
+const switchStates = new WeakMap();
 
 /**
- * A script that cancels a toggle's click keeps its state in `aria-checked` alone. Other pages write that once and forget it.
- * @param {Element} toggle
+ * Whether a switch's `aria-checked` has changed since its own state last did. A script that cancels the click keeps
+ * the state there alone, while other pages forget that attribute.
+ * @param {HTMLInputElement} input
  */
-function keepsDeclaredState(toggle) {
-  const declared = toggle.getAttribute("aria-checked");
-  if (declared === null) return false;
-  const isUnchanged = !firstDeclared.has(toggle) || firstDeclared.get(toggle) === declared;
-  firstDeclared.set(toggle, isUnchanged ? declared : null);
-  return !isUnchanged;
+function isDeclaredStateNewer(input) {
+  const [checked, declared, last] = [input.checked, input.ariaChecked, switchStates.get(input)];
+  if (input.role !== "switch" || declared === null) return false;
+  const isNewer = last?.checked === checked && (last.declared !== declared || last.isNewer);
+  switchStates.set(input, { checked, declared, isNewer });
+  return isNewer;
 }
 
 /**
@@ -202,7 +203,7 @@ function keepsDeclaredState(toggle) {
  */
 export function checkedState(element) {
   const isNative = element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
-  if (isNative && !(element.role === "switch" && keepsDeclaredState(element))) {
+  if (isNative && !isDeclaredStateNewer(element)) {
     return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked ? "true" : "false";
   }
   const declared = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");

@@ -290,8 +290,11 @@ export function hasDrawing(input, view) {
     Boolean(at && showsIn(at.getBoundingClientRect(), view) && isSeeable(at, 1));
   const wrapper = input.parentElement;
   if (input.matches("[type=range]")) return Number(wrapper?.offsetWidth) <= 1 && shows(wrapper?.parentElement);
-  const hasBox = () => ancestorsOf(wrapper, (_, level) => level >= 3).some(shows);
-  return labelsOf(input).some(shows) && (!input.matches("[role=combobox]") || hasBox());
+  const labels = labelsOf(input);
+  const isSelectsBox = (/** @type {Element} */ at) =>
+    !labels.some((label) => contains(at, label)) && getComputedStyle(at).cursor === "pointer" && shows(at);
+  const hasBox = () => ancestorsOf(wrapper, (_, level) => level >= 3).some(isSelectsBox);
+  return labels.some(shows) && (!input.matches("[role=combobox]") || hasBox());
 }
 
 /** Of several `dialog` elements, only the top one can hold the focus. Otherwise the last is taken to be on top. */

@@ -149,7 +149,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
  */
 function doubtOfPicker(input) {
   const isOpen = input.matches("input[aria-haspopup=dialog][aria-expanded=true]") && rawValueOf(input) !== "";
-  return isOpen ? "Its picker is still open, and may not have taken the text. Press Enter in it, or choose there." : "";
+  return isOpen ? "Its picker is still open, and may not have taken the text. Click beside it, and check." : "";
 }
 
 /**

@@ -68,6 +68,8 @@ pub(crate) struct Listing {
 pub(crate) struct Shown {
     shown: Vec<String>,
     pub open: bool,
+    #[serde(rename = "isInDialog")]
+    is_in_dialog: bool,
 }
 
 /// What to look for in a custom select.
@@ -183,13 +185,14 @@ impl Turn<'_> {
         self.close_after_choices(&line, &chosen, said).await
     }
 
-    /// A list of several values stays open, over the next fields. One whose choices do not show yet may wait for its OK.
+    /// A list of several values stays open, over the next fields. One whose choices do not show yet may wait for its OK,
+    /// and in a dialog Escape may close that too.
     async fn close_after_choices(&mut self, select: &Line, chosen: &[ListedOption], said: usize) -> Result<()> {
         let lost_in = |Shown { shown, .. }: &Shown| {
             chosen.iter().find(|option| !shown.iter().any(|text| names_option(text, option, false)))
         };
         let before = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?;
-        let is_done = before.is_some_and(|shown| shown.open && lost_in(&shown).is_none());
+        let is_done = before.is_some_and(|shown| shown.open && !shown.is_in_dialog && lost_in(&shown).is_none());
         let takes_several = |listing: Listing| !listing.options.is_empty() && (listing.multiple || chosen.len() > 1);
         if chosen.is_empty() || !is_done || !self.listing(select).await?.is_some_and(takes_several) {
             return Ok(());

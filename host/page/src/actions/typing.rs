@@ -17,6 +17,8 @@ use crate::{InputEvent, Line, Permit, PlannedAction, Turn, collector, showing};
 const MAX_KEYED_CHARS: usize = 80;
 /// So few keys take less time than it takes to ask whether the page listens for them.
 const FEW_KEYS: usize = 4;
+/// A longer placeholder says more than a format, and its box may take other texts than dates.
+const MAX_FORMAT_BYTES: usize = "dd / mm / yyyy".len();
 
 /// Whether a burst types all of a text as keys.
 fn is_keyed(text: &str) -> bool {
@@ -74,7 +76,9 @@ pub(crate) struct Inspected {
 impl Inspected {
     /// A mask would make another date of the digits of an ISO one, so that is written as the placeholder asks.
     fn with_own_date_format(&self, typing: &Typing) -> Typing {
-        let date = Date::parse(&typing.text).filter(|_| self.kind == TextKind::Line && !typing.append && !self.secret);
+        let is_only_format = self.placeholder.len() <= MAX_FORMAT_BYTES && !self.placeholder.contains(char::is_numeric);
+        let takes_date = is_only_format && self.kind == TextKind::Line && !typing.append && !self.secret;
+        let date = Date::parse(&typing.text).filter(|date| takes_date && date.iso() == typing.text);
         let text = date.and_then(|date| date.in_format_of(&self.placeholder));
         Typing { text: text.unwrap_or_else(|| typing.text.clone()), ..typing.clone() }
     }
