@@ -11,7 +11,6 @@ export {
   focusField,
   inspectField,
   inspectToggle,
-  inspectUpload,
   privateClipboard,
   readField,
   readToggle,
@@ -40,6 +39,7 @@ export {
   wheelBox,
 } from "./act/scroll.js";
 export { putSecret } from "./act/secrets.js";
+export { inspectUpload } from "./act/upload.js";
 export { areThere } from "./dom/identity.js";
 export { learnDelegates } from "./dom/listeners.js";
 export { nextFrame, queuedTasks } from "./dom/timing.js";

@@ -1,8 +1,7 @@
 // Text fields and checkboxes: what kind each is, focusing it, and reading it back.
 
-import { codeBoxes, controlOf, labelsOf } from "../../../broker/page/sensitive.js";
-import { BUTTONS, PICKER_TYPES, submitsForm, takesText } from "../dom/controls.js";
-import { isPageRoot } from "../dom/geometry.js";
+import { codeBoxes, controlOf } from "../../../broker/page/sensitive.js";
+import { PICKER_TYPES, takesText } from "../dom/controls.js";
 import {
   fromHandle,
   handleOf,
@@ -12,21 +11,10 @@ import {
   rowsNear,
   sameOrReplacement,
 } from "../dom/identity.js";
-import { withListeners } from "../dom/listeners.js";
 import { holdsSecret, nameOf, rawValueOf } from "../dom/names.js";
-import { checkedState, isBackingInput, isDisabled, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
-import {
-  allElements,
-  byId,
-  closest,
-  contains,
-  elementAt,
-  focusedElement,
-  isRendered,
-  OWN_TAGS,
-  parentOf,
-} from "../dom/tree.js";
-import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
+import { checkedState, isBackingInput, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
+import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
+import { isConcealed, isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { watchCaret } from "./caret.js";
 import { checkKeys } from "./hit-target.js";
@@ -296,44 +284,4 @@ export function readToggle(handle) {
 export function describeFocus() {
   const element = focusedElement();
   return element && element !== document.body && !OWN_TAGS.has(element.localName) ? describe(element) : null;
-}
-
-/**
- * What lies over a button, in a wrapper that the two have to themselves. A transparent file input often does.
- * @param {Element} button
- */
-function coverOfButton(button) {
-  const { x, y, width, height } = button.getBoundingClientRect();
-  const cover = elementAt(x + width / 2, y + height / 2);
-  const buttons = cover?.parentElement?.querySelectorAll(BUTTONS);
-  return buttons?.length === 1 && buttons[0] === button ? cover : null;
-}
-
-/**
- * How an element takes files.
- * @param {Handle} handle
- */
-export function inspectUpload(handle) {
-  const element = fromHandle(handle);
-  if (!element) return null;
-  const takesFiles = (/** @type {Element | null | undefined} */ input) =>
-    input instanceof HTMLInputElement && input.type === "file";
-  const inside = [element, controlOf(element.closest("label")), ...allElements(element)].filter(takesFiles);
-  const input = new Set(inside).size === 1 ? inside[0] : [coverOfButton(element)].find(takesFiles);
-  if (!(input instanceof HTMLInputElement)) {
-    const pressable = (/** @type {Element} */ at) =>
-      !isPageRoot(at) &&
-      (roleOf(at) === "button" ||
-        at.matches("a, label, [role=menuitem], [onclick]") ||
-        withListeners.has(at) ||
-        getComputedStyle(at).cursor === "pointer");
-    const leaves = element.closest("a[href]:not([href^='#'], [href^='javascript:'], [href=''])");
-    return closest(element, pressable) && !submitsForm(element) && !leaves ? "opener" : "zone";
-  }
-  // Some widgets listen to their hidden input only once their button has been pressed.
-  const button = isSeeable(input)
-    ? undefined
-    : labelsOf(input).find((label) => label.hasAttribute("tabindex") && isSeeable(label));
-  const [multiple, folder, disabled] = [input.multiple, input.webkitdirectory, isDisabled(input)];
-  return { input: { button: button && describe(button), node: describe(input), multiple, folder, disabled } };
 }

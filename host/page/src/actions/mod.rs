@@ -6,6 +6,7 @@ mod editors;
 pub(crate) mod evaluate;
 pub(crate) mod keyboard;
 pub(crate) mod navigate;
+pub(crate) mod options;
 pub(crate) mod overrides;
 mod page_tool;
 pub(crate) mod pointer;

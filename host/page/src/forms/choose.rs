@@ -6,7 +6,8 @@ use pillion_form::Match;
 use pillion_form::normal::find;
 use pillion_model::{Chord, Result, Target};
 
-use crate::actions::choose::{ListedOption, OptionSearch};
+use crate::actions::choose::OptionSearch;
+use crate::actions::options::ListedOption;
 use crate::{Line, Turn, Typing, collector};
 
 /// How long a list that had options from the start may take to show others.
