@@ -43,8 +43,11 @@ function labelsAround(element) {
  * @param {Document | ShadowRoot} root
  */
 function labelsByControl(root) {
-  const fieldsById = Map.groupBy(root.querySelectorAll("input[id], select[id], textarea[id]"), (field) => field.id);
-  return Map.groupBy(root.querySelectorAll("label"), (label) => {
+  const labels = [...root.querySelectorAll("label")];
+  // This search takes milliseconds in a large page.
+  const fields = labels.some((label) => label.htmlFor) ? root.querySelectorAll("input, select, textarea") : [];
+  const fieldsById = Map.groupBy(fields, (field) => field.id);
+  return Map.groupBy(labels, (label) => {
     const namesakes = (label.htmlFor && fieldsById.get(label.htmlFor)) || [];
     for (let box = /** @type {Element | null} */ (label); box && namesakes.length > 1; box = box.parentElement) {
       const inside = box.querySelectorAll(
