@@ -221,4 +221,13 @@ onEveryRoute("reaching", (scenario) => {
     await agent.do("select", { target: refOf(page.reply, "Gate"), values: ["East"] });
     assert.equal(await page.ask("gate.value"), "G7");
   });
+
+  scenario("a drop zone that lies clear over its caption takes a drop there, but no click", async ({ agent, open }) => {
+    const page = await open(`<div draggable="true" style="width: 100px">Card</div>
+      <div style="position: relative"><p style="padding: 80px">Drop cards here</p>
+      <div style="position: absolute; inset: 0" ondragover="return false" ondrop="saw.push('dropped')"></div></div>`);
+    await agent.do("drag", { target: "text=Card", to: "text=Drop cards here" });
+    assert.deepEqual(await page.saw(), ["dropped"]);
+    await agent.fails("NOT_ACTIONABLE", "click", { target: "text=Drop cards here" });
+  });
 });

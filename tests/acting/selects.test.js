@@ -159,4 +159,40 @@ onEveryRoute("selects of a script's making", (scenario) => {
     await page.ask("box.value = ''");
     assert.match(await choose(agent, "Finland (FI)"), /Selected/);
   });
+
+  scenario("a choice that is made already stays, though a second click takes it out", async ({ agent, open }) => {
+    for (const [attribute, changes] of [
+      ["readonly", []],
+      ["", ["", "amount"]],
+    ]) {
+      const page =
+        await open(`<input id="box" role="combobox" aria-label="Column" aria-controls="list" aria-expanded="false" value="amount" ${attribute}>
+        <div id="list" role="listbox" hidden><div role="option" aria-selected="true">amount</div><div role="option">region</div></div>
+        <script>const show = (isOpen) => ((list.hidden = !isOpen), (box.ariaExpanded = isOpen));
+          box.onclick = () => show(true);
+          onkeydown = ({ key }) => void (key === "Escape" && show(false));
+          list.onclick = ({ target }) => {
+            target.ariaSelected = target.ariaSelected !== "true";
+            saw.push((box.value = target.ariaSelected === "true" ? target.textContent : ""));
+            show(false);
+          }</script>`);
+      assert.match(await choose(agent, "amount"), /Selected/);
+      assert.deepEqual(await page.ask("[box.value, list.hidden, saw]"), ["amount", true, changes]);
+    }
+  });
+
+  scenario("texts that come up before a list is opened are not its options", async ({ agent, open }) => {
+    const page =
+      await open(`<button aria-haspopup="listbox" aria-label="Column" onclick="menu.hidden = false">None</button>
+      <div id="menu" hidden onclick="face.textContent = event.target.textContent; this.hidden = true"><div role="option">amount</div></div><p id="feed"></p>
+      <script>const face = document.querySelector("button");
+        const channel = new MessageChannel();
+        (channel.port1.onmessage = () => {
+          if (!menu.hidden) return;
+          feed.innerHTML = "<button>Copy</button>";
+          channel.port2.postMessage(0);
+        })()</script>`);
+    assert.match(await choose(agent, "amount"), /Selected/);
+    assert.equal(await page.ask("face.textContent"), "amount");
+  });
 });

@@ -282,4 +282,26 @@ onEveryRoute("typing and choosing", (scenario) => {
       await agent.fails("NOT_COMMITTED", "select", { target: 'combobox "Broken"', values: [option] });
     assert.deepEqual(await page.saw(), ["Green"]);
   });
+
+  scenario("a number or a date that the page changes as its field is left is read back so", async ({ agent, open }) => {
+    const page =
+      await open(`<input aria-label="Amount" id="amount" type="number" max="50" onblur="this.value = Math.min(50, this.value); saw.push('left')">
+      <input aria-label="Start" aria-haspopup="dialog" onblur="this.value = this.value.includes('/') ? this.value : ''">`);
+    await agent.do("type", { target: "label=Amount", text: "20" });
+    assert.deepEqual(await page.saw(), []);
+    assert.match(await agent.do("type", { target: "label=Amount", text: "150" }), /the page changed it to "50"/);
+    assert.equal(await page.ask("document.activeElement.id"), "amount");
+    await agent.fails("NOT_COMMITTED", "type", { target: "label=Start", text: "2027-03-04" });
+  });
+
+  scenario("an editor that catches a paste in a hidden box gets the text there, once", async ({ agent, open }) => {
+    const page = await open(`<div id="editor" contenteditable aria-label="Body"><p>Old</p></div>
+      <textarea id="catcher" style="position: fixed; opacity: 0; width: 1px; height: 1px"></textarea>
+      <script>editor.onpaste = () => {
+        catcher.focus();
+        setTimeout(() => (saw.push(catcher.value), (editor.innerText = catcher.value), editor.focus()));
+      }</script>`);
+    assert.match(await agent.do("type", { target: "label=Body", text: "One\nTwo" }), /Typed into textbox "Body"\./);
+    assert.deepEqual(await page.ask("[saw, editor.innerText]"), [["One\nTwo"], "One\nTwo"]);
+  });
 });

@@ -13,26 +13,26 @@ const LONG_SECRET_WORDS = /\b((pass ?|seed |recovery )phrase|(recovery|backup) c
 /** Fields that have been seen as passwords. A "show password" button does not take a field off this list. */
 export const knownSecrets = new WeakSet();
 
-/** For each document or shadow root, its labels by their control. @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} */
+/** For each document or shadow root, its labels and their controls. @type {Map<Node, ReturnType<typeof tieLabels>>} */
 const labelCache = new Map();
 
 /**
  * An element's own `labels` searches the whole document, which on a page of many controls adds up to minutes.
  * @param {Element} element
  */
-export const labelsOf = (element) => labelsAround(element).get(element) ?? [];
+export const labelsOf = (element) => labelsAround(element).labels.get(element) ?? [];
 
 /**
  * The control that a person takes a label for.
  * @param {HTMLLabelElement | null} label
  */
-export const controlOf = (label) => label && [...labelsAround(label)].find(([, labels]) => labels.includes(label))?.[0];
+export const controlOf = (label) => label && labelsAround(label).controls.get(label);
 
 /** @param {Element} element */
 function labelsAround(element) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   if (!labelCache.size) queueMicrotask(() => labelCache.clear());
-  const labels = labelCache.get(root) ?? labelsByControl(root);
+  const labels = labelCache.get(root) ?? tieLabels(root);
   labelCache.set(root, labels);
   return labels;
 }
@@ -42,12 +42,12 @@ function labelsAround(element) {
  * unless that is hidden while the first shows. A label that is tied to nothing belongs to the toggle with which it is wrapped.
  * @param {Document | ShadowRoot} root
  */
-function labelsByControl(root) {
+function tieLabels(root) {
   const labels = [...root.querySelectorAll("label")];
   // This search takes milliseconds in a large page.
   const fields = labels.some((label) => label.htmlFor) ? root.querySelectorAll("input, select, textarea") : [];
   const fieldsById = Map.groupBy(fields, (field) => field.id);
-  return Map.groupBy(labels, (label) => {
+  const controlFor = (/** @type {HTMLLabelElement} */ label) => {
     const namesakes = (label.htmlFor && fieldsById.get(label.htmlFor)) || [];
     for (let box = /** @type {Element | null} */ (label); box && namesakes.length > 1; box = box.parentElement) {
       const inside = box.querySelectorAll(
@@ -59,8 +59,12 @@ function labelsByControl(root) {
       if (inside.length) break;
     }
     const before = label.nextElementSibling || label.htmlFor ? null : label.previousElementSibling;
+    const named = label.htmlFor ? root.getElementById(label.htmlFor) : null;
+    if (!label.control && named?.matches("[role=combobox]")) return named;
     return label.control ?? (before?.matches("input:is([type=checkbox], [type=radio]):first-child") ? before : null);
-  });
+  };
+  const controls = new Map(labels.map((label) => [label, controlFor(label)]));
+  return { controls, labels: Map.groupBy(labels, (label) => controls.get(label)) };
 }
 
 /**

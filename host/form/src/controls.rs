@@ -4,13 +4,15 @@ use pillion_model::Node;
 use serde::Deserialize;
 
 use crate::normal::words;
-use crate::vocabulary::{ADVANCE, FILLERS, SAVE, SIDEWAYS, SUBMIT, SUBMITTED};
+use crate::vocabulary::{ADDING, ADVANCE, FILLERS, REVIEW, SAVE, SIDEWAYS, SUBMIT, SUBMITTED};
 
 const MAX_WORDS: usize = 5;
 
 /// From the least to the most likely way on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
+    /// It submits, to add something. Beside any other way on, it counts as none.
+    Add,
     /// It submits, under a name that says nothing known.
     Unnamed,
     Save,
@@ -40,6 +42,8 @@ impl FormControl {
         let says = |holds: bool| holds && (self.submits || name.len() <= MAX_WORDS);
         if SIDEWAYS.occur_in(&name) {
             None
+        } else if ADDING.occur_in(&name) {
+            self.submits.then_some(Purpose::Add)
         } else if says(SUBMIT.lead(&name).is_some() && !ADVANCE.occur_in(&name)) {
             Some(Purpose::Submit)
         } else if says(ADVANCE.occur_in(&name)) {
@@ -67,7 +71,14 @@ pub fn ways_on<'a>(controls: impl Iterator<Item = &'a FormControl>) -> Vec<&'a F
     // Only words that are fully understood win over the form's own first button.
     let is_clear = controls.iter().any(|control| Some(rank(control)) == best && is_plain(control));
     let default = controls.iter().find(|control| control.submits && !is_clear).map(|control| control.reference);
-    controls.retain(|control| Some(rank(control)) == best || Some(control.reference) == default);
+    // "Continue" wins over "Save", but "Review your changes" may only show them.
+    let may_only_show = |control: &&FormControl| control.advances() && REVIEW.occur_in(&words(&control.node.name));
+    let keeps_save = controls.iter().filter(|control| Some(rank(control)) == best).all(may_only_show);
+    controls.retain(|control| {
+        Some(rank(control)) == best
+            || Some(control.reference) == default
+            || keeps_save && control.purpose() == Some(Purpose::Save)
+    });
     // A long form may have the same button at both ends.
     controls.dedup_by(|a, b| a.submits && (&a.node.name, &a.sends) == (&b.node.name, &b.sends));
     controls

@@ -173,6 +173,12 @@ impl Date {
         })
     }
 
+    /// Whether a text shows it with its month's name, so that the order of its parts leaves no doubt.
+    pub fn is_spelled_by(self, text: &str) -> bool {
+        let shown = words(text);
+        self.is_shown_by(text) && month_names(self.month).any(|name| shown.contains(&words(name).concat()))
+    }
+
     /// In the format that a text names, as "dd/mm/yyyy" does.
     pub fn in_format_of(self, hint: &str) -> Option<String> {
         let (parts, separator) = pattern_in(hint)?;

@@ -4,6 +4,7 @@ use pillion_model::brief;
 use serde::Serialize;
 
 use crate::controls::ways_on;
+use crate::normal::words;
 use crate::{Field, FieldKind, Requirement, Scan};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -78,6 +79,21 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Blo
         }
         _ => return None,
     })
+}
+
+/// A value that no field has taken is owed all the same, if the form shows a label of its key.
+pub fn unreached(scan: &Scan, form: Option<usize>, unused_keys: &[String]) -> Vec<Blocker> {
+    let labels: Vec<_> = form.iter().flat_map(|form| &scan.forms[form - 1].labels).map(|label| words(label)).collect();
+    let is_shown = |key: &&String| !words(key).is_empty() && labels.contains(&words(key));
+    let blocker = |key: &String| Blocker {
+        code: BlockerKind::ValueMismatch,
+        field: None,
+        detail: format!(
+            "The form shows {}, but no field was found for it. Set it with the browser tools, and leave it out of values.",
+            brief(key)
+        ),
+    };
+    unused_keys.iter().filter(is_shown).map(blocker).collect()
 }
 
 /// What keeps a form from being ready. With none, it is.

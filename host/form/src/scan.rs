@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
+use crate::controls::Purpose;
 use crate::hints::Hint;
 use crate::normal::words;
 use crate::vocabulary::TERMS;
@@ -27,6 +28,8 @@ pub struct Group {
     pub unseen: Vec<String>,
     /// The errors on show that belong to none of its fields.
     pub errors: Vec<String>,
+    /// The labels on show that belong to none of its fields.
+    pub labels: Vec<String>,
 }
 
 #[derive(Debug, Default)]
@@ -81,7 +84,9 @@ fn mark_needs(fields: &mut [&mut Field], form: &Group) {
 impl Scan {
     /// Sorts the fields and controls into forms. A group with no way on is part of the one around it.
     pub fn arrange(&mut self, groups: Vec<Group>) {
-        self.controls.retain(|control| control.purpose().is_some());
+        let goes_on = |control: &&FormControl| control.purpose() > Some(Purpose::Add);
+        let with_way_on: HashSet<_> = self.controls.iter().filter(goes_on).map(|control| control.group).collect();
+        self.controls.retain(|it| goes_on(&it) || it.purpose().is_some() && !with_way_on.contains(&it.group));
         crate::dates::gather(&mut self.fields);
         self.fields.iter_mut().for_each(crate::labels::tidy);
         name_fields(&mut self.fields);
@@ -109,6 +114,7 @@ impl Scan {
                     form.scripted |= group.scripted && has_fields;
                     form.unseen.extend(group.unseen);
                     form.errors.extend(group.errors);
+                    form.labels.extend(group.labels);
                 }
                 None => self.errors.extend(group.errors),
             }

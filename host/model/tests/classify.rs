@@ -154,6 +154,8 @@ fn values_are_found_in_any_encoding_and_a_short_one_is_not_found_by_chance() {
     assert!(holds("POST /p --x\r\nContent-Disposition: form-data; name=\"a\"\r\n\r\nUlm\r\n--x--", &["Ulm"]));
     assert!(holds("GET /p?order=104", &["104"]));
     assert!(!holds("POST /p?v=2 event=submit", &["Casey", "2"]));
+    assert!(holds(r#"POST /p {"on":"2027-03-04T00:00:00Z"}"#, &["03/04/2027"]));
+    assert!(!holds(r#"POST /p {"on":"2027-03-05T00:00:00Z"}"#, &["03/04/2027"]));
     assert!(!holds("POST /p t=1041", &["104"]));
 }
 

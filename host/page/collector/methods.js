@@ -27,7 +27,8 @@ export {
 } from "./act/hit-target.js";
 export { hasLink, holdLink, takeHeldLink } from "./act/links.js";
 export { primeSelect, selectChanged, setSelected } from "./act/native-select.js";
-export { inspectChooser, leaveWithText, listOptions, readChooser } from "./act/options.js";
+export { inspectChooser, listOptions, readChooser } from "./act/options.js";
+export { blankBeside, hasOpenPicker } from "./act/popups.js";
 export {
   bringIntoView,
   confineWheel,

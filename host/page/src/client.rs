@@ -52,6 +52,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     are_there(elements: &[Handle]) -> Vec<bool>;
     article(root: u64) -> markdown::Article;
     begin_action();
+    blank_beside(field: u64) -> Node;
     box_in_view(element: u64) -> Rect;
     box_through_frame(frame: u64, inner: Rect) -> Rect;
     boxes_of(field: u64) -> Vec<Node>;
@@ -78,6 +79,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     focus_plain_field(field: Handle) -> bool;
     geometry() -> capture::Geometry;
     has_link(url: &str) -> bool;
+    has_open_picker(field: u64) -> bool;
     has_web_mcp() -> bool;
     is_field_covered(field: Handle) -> bool;
     highlight(element: Option<u64>);
@@ -92,7 +94,6 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     layout_faults(with_contrast: bool) -> overrides::LayoutFaults;
     learn_delegates(selectors: &[String]) -> bool;
     leave_field();
-    leave_with_text(field: u64, text: &str) -> bool;
     list_options(select: Handle) -> choose::Listing;
     move_row_scan(way: &str) -> bool;
     next_frame();

@@ -91,6 +91,13 @@ fn is_name(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c))
 }
 
+/// The ISO dates that a page may send for a text such as `03/04/2027`.
+fn as_iso_dates(text: &str) -> Vec<String> {
+    let numbers: Result<Vec<u16>, _> = text.split(['/', '.', '-']).map(str::parse).collect();
+    let Ok([a @ 1..=31, b @ 1..=31, year @ 1000..=9999]) = numbers.as_deref() else { return Vec::new() };
+    vec![format!("{year}-{a:02}-{b:02}"), format!("{year}-{b:02}-{a:02}")]
+}
+
 impl From<&HeldWrite> for SiteRequest {
     fn from(write: &HeldWrite) -> Self {
         let HeldWrite { sender, method, url, body, is_large, is_authorized, .. } = write.clone();
@@ -112,7 +119,8 @@ impl SiteRequest {
             return false;
         }
         let parsed = self.parse();
-        parsed.body.holds(texts) || parsed.query.holds(texts)
+        let texts: Vec<_> = texts.iter().cloned().chain(texts.iter().flat_map(|text| as_iso_dates(text))).collect();
+        parsed.body.holds(&texts) || parsed.query.holds(&texts)
     }
 
     /// What it asks the server to do, where its address does not say: a GraphQL operation, or a parameter such as `action`.

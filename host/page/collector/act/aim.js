@@ -10,9 +10,10 @@ import { byId, closest, contains, elementAt, isRendered, parentOf } from "../dom
 import { isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { checkPress } from "./hit-target.js";
-import { hitTest, obstacle, pressTargets } from "./hit-test.js";
+import { hitTest, obstacle, pointUnderClearLayer, pressTargets } from "./hit-test.js";
 import { mayCommitField } from "./left-field.js";
 import { linkOf } from "./links.js";
+import { blankPointOf } from "./popups.js";
 /** @import { Point } from "../dom/geometry.js" */
 /** @import { Handle } from "../dom/identity.js" */
 /** @import { Obstacle } from "./hit-test.js" */
@@ -22,9 +23,9 @@ const ALIGNMENTS = /** @type {const} */ (["center", "end", "start"]);
 /**
  * Brings an element into view and finds a point on it.
  * @param {Handle} handle
- * @param {{ field: boolean, enabled: boolean, press: boolean, still: boolean, attempt: number }} options
+ * @param {{ field: boolean, enabled: boolean, press: boolean, still: boolean, blank: boolean, attempt: number }} options
  */
-export async function aim(handle, { field, enabled, press, still, attempt }) {
+export async function aim(handle, { field, enabled, press, still, blank, attempt }) {
   const element = fromHandle(handle);
   /** @type {(why: Obstacle, at?: Point) => object} */
   const blocked = (why, at) => {
@@ -40,8 +41,15 @@ export async function aim(handle, { field, enabled, press, still, attempt }) {
   const owners = pressTargets(element, field);
   const shown =
     owners.find((owner) => isRendered(owner) && owner.getBoundingClientRect().width > 1) ?? standIn(element);
-  const test = () => hitTest(element, owners, press && !field && !CONTROL_ROLES.has(roleOf(element)));
-  let result = test();
+  const test = () => {
+    const found = hitTest(element, owners, press && !field && !CONTROL_ROLES.has(roleOf(element)));
+    // What is only pointed at or dropped on need not take the input itself.
+    const point = "point" in found || press || field ? undefined : pointUnderClearLayer(element);
+    return point ? { point } : found;
+  };
+  const blankPoint = blank && blankPointOf(element);
+  if (blank && !blankPoint) return blocked("offscreen");
+  let result = blankPoint ? { point: blankPoint } : test();
   if (!still && (!("point" in result) || attempt > 0)) {
     if ("blocked" in result && result.blocked === "pill") return blocked("pill", result.at);
     // Another alignment at each attempt gets the element clear of a sticky bar on either edge.

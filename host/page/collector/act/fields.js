@@ -14,7 +14,7 @@ import {
 import { holdsSecret, nameOf, rawValueOf } from "../dom/names.js";
 import { checkedState, isBackingInput, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
 import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
-import { isConcealed, isVisible } from "../dom/visibility.js";
+import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { watchCaret } from "./caret.js";
 import { checkKeys } from "./hit-target.js";
@@ -114,6 +114,10 @@ export function inspectField(handle, isRaw) {
     entrusted: holdsFilledSecret(field),
     value: textField ? readField(handleOf(field)) : "",
     greatest: segmentsOf(field).map((segment) => Number(segment.ariaValueMax) || 0),
+    hasPicker: field.matches("[aria-haspopup=dialog], [aria-haspopup=grid]"),
+    bounds: ["min", "max"].map((end) =>
+      parseFloat(field.getAttribute(end) ?? field.getAttribute(`aria-value${end}`) ?? ""),
+    ),
   };
 }
 
@@ -163,6 +167,12 @@ export function privateClipboard(type, text) {
   const field = focusedElement();
   field?.dispatchEvent(event);
   if (event.defaultPrevented) return event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n") ?? "";
+  // Others move the focus to a hidden box, into which the browser would now paste.
+  const catcher = focusedElement();
+  if (type === "paste" && catcher && catcher !== field && takesText(catcher) && !isSeeable(catcher)) {
+    document.execCommand("insertText", false, text);
+    return "";
+  }
   // Some editors put the text into their hidden input, and let the browser copy that.
   const isLeftInInput = type === "copy" && field instanceof HTMLTextAreaElement;
   return (isLeftInInput && field.value.slice(field.selectionStart, field.selectionEnd)) || null;

@@ -6,6 +6,7 @@ import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
 import { shownContent } from "../dom/names.js";
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf } from "../dom/roles.js";
+import { faceAround } from "../dom/select-faces.js";
 import { boxOfArea, drawnBox, pointsAlong } from "../dom/shapes.js";
 import { sourceText } from "../dom/text.js";
 import { ancestorsOf, closest, contains, elementAt, parentOf } from "../dom/tree.js";
@@ -128,7 +129,7 @@ export function reaches(owner, element, hit) {
   // inside a control is reached through that control.
   if (contains(met, element)) return CONTROL_ROLES.has(roleOf(met)) && (hit === met || contains(element, hit));
   const isInside = owner === element && contains(owner, met) && !owner.matches("tr, [role=row]");
-  return isInside && shownContent(owner) === shownContent(met);
+  return isInside && (faceAround(met) === element || shownContent(owner) === shownContent(met));
 }
 
 /**
@@ -200,6 +201,25 @@ export function hitTest(element, owners, isStrict = false) {
   return isStrict && !fillsMostOf(element, taken.inner)
     ? { blocked: { filled: describe(taken.inner) } }
     : { point: taken.point };
+}
+
+/**
+ * A point on an element that lies under nothing but a clear layer of its own box, as a caption does under its drop zone.
+ * @param {Element} element
+ */
+export function pointUnderClearLayer(element) {
+  return pointsOn(element).find(({ x, y }) => {
+    const hit = elementAt(x, y);
+    if (!(hit instanceof HTMLElement) || hit.firstElementChild || sourceText(hit) || roleOf(hit)) return false;
+    const { position, backgroundColor, backgroundImage } = getComputedStyle(hit);
+    const isClear = rgbaOf(backgroundColor)?.[3] === 0 && backgroundImage === "none";
+    return (
+      isClear &&
+      position === "absolute" &&
+      hit.offsetParent !== document.body &&
+      contains(hit.offsetParent ?? hit, element)
+    );
+  });
 }
 
 /**

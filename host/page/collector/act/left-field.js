@@ -8,11 +8,19 @@ const FIELD_WATCH_MS = 60_000;
 
 /** What has been added or shown since a field last got the focus from us. */
 let cameWithField = new WeakSet();
+let recentlyShown = new WeakSet();
 let fieldWatchEnds = 0;
 
 /** Call it before a field gets the focus. */
 export function watchForSuggestions() {
   [cameWithField, fieldWatchEnds] = [new WeakSet(), performance.now() + FIELD_WATCH_MS];
+}
+
+/** What has been added or shown with any field, since this was last called. */
+export function takeRecentlyShown() {
+  const shown = recentlyShown;
+  recentlyShown = new WeakSet();
+  return shown;
 }
 
 /**
@@ -21,9 +29,12 @@ export function watchForSuggestions() {
  */
 export function noteChangeNearField({ target, addedNodes: added, attributeName }) {
   if (performance.now() > fieldWatchEnds) return;
-  for (const node of added) cameWithField.add(node);
   const mayShow = /^(hidden|style|class)$/.test(attributeName ?? "");
-  if (mayShow && !contains(/** @type {Element} */ (target), focusedElement())) cameWithField.add(target);
+  const isShown = mayShow && !contains(/** @type {Element} */ (target), focusedElement());
+  for (const node of isShown ? [target] : added) {
+    cameWithField.add(node);
+    recentlyShown.add(node);
+  }
 }
 
 /**

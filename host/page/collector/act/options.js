@@ -1,17 +1,20 @@
 // Selects, native and custom: their options, and what they have committed.
 
+import { controlOf } from "../../../broker/page/sensitive.js";
+import { boxOverVeil } from "../dom/backdrop.js";
 import { submitsForm, takesText } from "../dom/controls.js";
-import { liesWithin, scrolls } from "../dom/geometry.js";
+import { isOutOfFlow, liesWithin, scrolls } from "../dom/geometry.js";
 import { DIALOG_SELECTOR, fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
 import { holdsSecret, nameOf, ownText, rawValueOf, shownContent } from "../dom/names.js";
 import { checkedState, FIELD_ROLES, isDisabled, isReadOnly, roleOf } from "../dom/roles.js";
+import { faceOf, selectBehind } from "../dom/select-faces.js";
 import { isWrittenText, squash } from "../dom/text.js";
 import {
   allElements,
   ancestorsOf,
-  byId,
   childrenOf,
   closest,
+  closestFinder,
   contains,
   focusedElement,
   idOf,
@@ -21,7 +24,7 @@ import {
   parentOf,
   referenced,
 } from "../dom/tree.js";
-import { isVisible } from "../dom/visibility.js";
+import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
 import { describe, offeredOptions } from "../read/lines.js";
 import { controlFor } from "./fields.js";
 import { actedOn } from "./hit-target.js";
@@ -39,7 +42,8 @@ export const OPTION_SELECTOR =
  * @property {number} closedHeight
  * @property {Element | null} focusBefore What had the focus then. That is not its search box.
  * @property {boolean} declaresOptions Whether it has shown options that have their role.
- * @property {WeakSet<Element>} plainOptions The texts that have been taken for options.
+ * @property {Set<Element>} plainOptions The texts that have been taken for options.
+ * @property {boolean} wasListed Whether its options have been asked for. Until then nothing has opened it.
  */
 
 /** @returns {Widget} */
@@ -48,7 +52,8 @@ const unknownWidget = () => ({
   closedHeight: 0,
   focusBefore: null,
   declaresOptions: false,
-  plainOptions: new WeakSet(),
+  plainOptions: new Set(),
+  wasListed: false,
 });
 let widget = unknownWidget();
 
@@ -57,7 +62,8 @@ function isChooser(element) {
   return (
     element instanceof HTMLSelectElement ||
     /^(combobox|listbox)$/.test(roleOf(element)) ||
-    element.hasAttribute("aria-haspopup")
+    element.hasAttribute("aria-haspopup") ||
+    selectBehind(element) !== undefined
   );
 }
 
@@ -73,6 +79,22 @@ function isOnlyForScreenReaders(list) {
   return list.matches("[role=listbox]:has([role=option])") && parseFloat(width) <= 1 && parseFloat(height) <= 1;
 }
 
+const closestConcealed = closestFinder((at) => isConcealed(getComputedStyle(at)));
+
+/**
+ * Whether a text or an option only shows the widget's value. It then lies on the widget as that was when closed, and in no list over it.
+ * @param {Element} element
+ * @param {Element} chooser
+ */
+function liesOnWidget(element, chooser) {
+  const { left, right, top } = chooser.getBoundingClientRect();
+  const isList = (/** @type {Element} */ at) => isOutOfFlow(at) && at.clientHeight > widget.closedHeight;
+  return (
+    liesWithin(element.getBoundingClientRect(), { left, right, top, bottom: top + widget.closedHeight }) &&
+    !ancestorsOf(element, (at) => contains(at, chooser)).some(isList)
+  );
+}
+
 /**
  * The elements that show a text of their own.
  * @param {Element[]} elements
@@ -84,6 +106,7 @@ function showingText(elements) {
       at.firstChild &&
       hasText(at) &&
       at.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+      !closestConcealed(at) &&
       isVisible(at),
   );
 }
@@ -95,8 +118,10 @@ function showingText(elements) {
  * @param {Element[]} inside
  */
 function undeclaredOptions(chooser, inside) {
+  if (widget.earlier && !widget.wasListed) return { options: [], hasClosed: false };
   // A choice has closed the list, so what shows now is no part of it.
-  const hasChosen = actedOn && widget.plainOptions.has(actedOn) && !isVisible(actedOn);
+  const wasChoice = actedOn && widget.plainOptions.has(actedOn) && !isVisible(actedOn);
+  const hasChosen = wasChoice && ![...widget.plainOptions].some(isVisible);
   const shown = showingText(widget.earlier || hasChosen ? pageElements() : inside);
   if (hasChosen) widget.earlier = { texts: new WeakSet(shown), count: 0 };
   const { earlier } = widget;
@@ -104,29 +129,39 @@ function undeclaredOptions(chooser, inside) {
     text.closest("a[href], button") || getComputedStyle(text).cursor === "pointer";
   const isOption = (/** @type {Element} */ text) =>
     earlier ? !earlier.texts.has(text) && (!takesText(chooser) || isPressable(text)) : isPressable(text);
-  // The value that a widget shows may be drawn anew, but it lies on the widget as that was when closed.
-  const { left, right, top } = chooser.getBoundingClientRect();
   const options = shown.filter(
     (text) =>
       isOption(text) &&
       !(chooser.localName === "button" && contains(chooser, text)) &&
       !text.closest("[role=alert], [role=status], [aria-live]") &&
-      !liesWithin(text.getBoundingClientRect(), { left, right, top, bottom: top + widget.closedHeight }),
+      !liesOnWidget(text, chooser),
   );
   for (const option of options) widget.plainOptions.add(option);
   return { options, hasClosed: !options.length && !takesText(chooser) && shown.length < (earlier?.count ?? 0) - 1 };
 }
 
 /** The checkbox or radio button whose label an option is. @param {Element | undefined} option */
-const toggleOf = (option) => option?.closest("label")?.control;
+const toggleOf = (option) => controlOf(option?.closest("label") ?? null);
+
+/**
+ * The text of a component, without what it keeps for screen readers.
+ * @param {Element} option
+ */
+function drawnText(option) {
+  const parts = allElements(option).filter((part) => [...childrenOf(part)].some(isWrittenText) && isSeeable(part));
+  return squash(
+    parts.flatMap((part) => [...childrenOf(part)].filter(isWrittenText).map((text) => text.textContent)).join(" "),
+  );
+}
 
 /** @param {Element} option */
 export function optionFacts(option) {
   const native = option instanceof HTMLOptionElement;
+  const text = native ? "" : option.getRootNode() === document ? squash(ownText(option)) : drawnText(option);
   return {
     handle: native ? { id: idOf(option), print: 0 } : handleOf(option),
-    label: native ? squash(option.label || option.value) : nameOf(option) || squash(ownText(option)),
-    text: native ? "" : squash(ownText(option)),
+    label: native ? squash(option.label || option.value) : nameOf(option) || text,
+    text,
     value: native ? option.value : (option.getAttribute("data-value") ?? option.getAttribute("value")),
     selected: native
       ? option.selected
@@ -147,7 +182,7 @@ export function inspectChooser(handle) {
   if (!found && /^(link|checkbox|radio|switch)$/.test(roleOf(element))) return null;
   // A button that submits a form must never be pressed in the hope that it opens a list.
   if (!found && submitsForm(element)) return null;
-  const chooser = found ?? element;
+  const chooser = (found && !isVisible(found) && faceOf(found)) || (found ?? element);
   const open = chooser.getAttribute("aria-expanded") === "true" || roleOf(chooser) === "listbox";
   const native = chooser instanceof HTMLSelectElement;
   const suggests = chooser instanceof HTMLInputElement && chooser.list !== null;
@@ -167,7 +202,7 @@ export function inspectChooser(handle) {
  * The largest ancestor that holds no other field.
  * @param {Element} chooser
  */
-function widgetAround(chooser) {
+export function widgetAround(chooser) {
   const isOther = (/** @type {Element} */ inner) =>
     FIELD_ROLES.has(roleOf(inner)) &&
     !contains(inner, chooser) &&
@@ -190,20 +225,25 @@ export function listOptions(handle) {
     return { select, options: offeredOptions(chooser).map(optionFacts) };
   const owned = [chooser, ...referenced(chooser, "aria-controls"), ...referenced(chooser, "aria-owns")];
   const inside = [...new Set(owned.flatMap((owner) => allElements(owner)))];
+  // A face may draw its value as an option, and keep its closed list in the layout.
+  const isFace = selectBehind(chooser) !== undefined;
+  const isOffered = (/** @type {Element} */ at) =>
+    isShownOption(at) &&
+    !(isFace && (chooser.ariaExpanded === "false" || (contains(chooser, at) && liesOnWidget(at, chooser))));
   const hasGrid = chooser.ariaHasPopup === "grid";
   let found = inside.filter((at) =>
-    hasGrid ? at.matches("[role=gridcell]:first-child") && isVisible(at) : isShownOption(at),
+    hasGrid ? at.matches("[role=gridcell]:first-child") && isVisible(at) : isOffered(at),
   );
-  if (!found.length)
-    found = allElements().filter((option) => isShownOption(option) && !widget.foreignOptions.has(option));
-  const hasList = owned.some((owner) => owner.matches("[role=listbox], :has([role=listbox])"));
+  if (!found.length) found = allElements().filter((option) => isOffered(option) && !widget.foreignOptions.has(option));
+  const hasList = () => owned.some((owner) => owner.matches("[role=listbox], :has([role=listbox])"));
   const aroundList = found.length ? undefined : owned.find(isOnlyForScreenReaders)?.parentElement;
   const popup = aroundList && !contains(aroundList, chooser) ? aroundList : undefined;
-  widget.declaresOptions = !popup && (widget.declaresOptions || found.length > 0 || hasGrid || hasList);
+  widget.declaresOptions = !popup && (widget.declaresOptions || found.length > 0 || hasGrid || hasList());
   const undeclared = widget.declaresOptions
     ? undefined
     : undeclaredOptions(chooser, popup ? allElements(popup) : inside);
   if (undeclared) found = undeclared.options;
+  widget.wasListed = true;
   const focus = focusedElement();
   const searches =
     focus && takesText(focus) && !isReadOnly(focus) && (contains(chooser, focus) || focus !== widget.focusBefore);
@@ -212,11 +252,12 @@ export function listOptions(handle) {
   const own = scroller && (scroller === chooser || !contains(scroller, chooser));
   const multiple = Boolean(
     closest(found[0], "[aria-multiselectable=true], [role=menuitemcheckbox]") ||
-    toggleOf(found[0])?.matches("[type=checkbox]"),
+    toggleOf(found[0])?.matches("[type=checkbox]") ||
+    selectBehind(chooser)?.multiple,
   );
   return {
     select,
-    options: found.map(optionFacts),
+    options: withFactsOfSelect(found.map(optionFacts), selectBehind(chooser)),
     search,
     scroller: own ? idOf(scroller) : null,
     multiple,
@@ -225,15 +266,16 @@ export function listOptions(handle) {
 }
 
 /**
- * Leaves a text box, and says whether it holds this text.
- * @param {number} id
- * @param {string} text
+ * A face's rows do not say what their options in its select do: each one's value, and whether it is chosen or disabled.
+ * @param {ReturnType<typeof optionFacts>[]} rows
+ * @param {HTMLSelectElement | undefined} select
  */
-export function leaveWithText(id, text) {
-  const box = byId(id);
-  if (!(box instanceof HTMLInputElement)) return false;
-  box.blur();
-  return box.value === text;
+function withFactsOfSelect(rows, select) {
+  const options = Map.groupBy([...(select?.options ?? [])].map(optionFacts), (option) => option.label);
+  return rows.map((row) => {
+    const [option, namesake] = options.get(row.text) ?? [];
+    return option && !namesake ? { ...option, handle: row.handle } : row;
+  });
 }
 
 /**
@@ -246,6 +288,7 @@ export function readChooser(handle) {
   if (!isOwnId(handle.id) || !widget.box?.isConnected) return null;
   /** @type {string[]} */
   const shown = [];
+  let isEditable = false;
   /** @type {(element: Element) => void} */
   const gather = (element) => {
     // Of a label around the select, only the select's own box holds its value.
@@ -257,12 +300,20 @@ export function readChooser(handle) {
       widget.plainOptions.has(element)
     )
       return;
+    isEditable ||= takesText(element) && !isReadOnly(element) && rawValueOf(element) !== "";
     if (takesText(element)) return void (holdsSecret(element) || shown.push(rawValueOf(element)));
     const children = [...childrenOf(element)];
     if (children.some(isWrittenText)) shown.push(shownContent(element));
     for (const child of children) if (child instanceof Element) gather(child);
   };
-  gather(widget.box);
-  const isInDialog = closest(widget.box, DIALOG_SELECTOR) !== undefined;
-  return { shown: shown.filter(Boolean), open: chooser?.getAttribute("aria-expanded") === "true", isInDialog };
+  const chosen = [...((chooser && selectBehind(chooser))?.selectedOptions ?? [])].map((option) => squash(option.label));
+  if (chosen.some(Boolean)) shown.push(...chosen);
+  else gather(widget.box);
+  const isInDialog = closest(widget.box, (at) => at.matches(DIALOG_SELECTOR) || at === boxOverVeil()) !== undefined;
+  return {
+    shown: shown.filter(Boolean),
+    open: chooser?.getAttribute("aria-expanded") === "true",
+    isInDialog,
+    isEditable,
+  };
 }

@@ -186,7 +186,11 @@ export function identityHash(element) {
   const role = roleOf(element);
   const row = role === "iframe" ? undefined : rowOf(element);
   const short = !role && element.childElementCount < 20 && !scrolls(element);
-  const name = lastingName(element) || (short ? ownTitle(element) || cut(sourceText(element), MAX_NAME_CHARS) : "");
+  // A style sheet may add a hint to the option under the pointer.
+  const written =
+    role === "option" && !element.hasAttribute("aria-label") ? cut(sourceText(element), MAX_NAME_CHARS) : "";
+  const name =
+    written || lastingName(element) || (short ? ownTitle(element) || cut(sourceText(element), MAX_NAME_CHARS) : "");
   // A row whose cells are all inputs has no text, so there the other inputs tell which row it is.
   const inputs =
     row && role === "button" && !row.matches(DIALOG_SELECTOR) && rowText(row).length <= 2 * name.length + 8;

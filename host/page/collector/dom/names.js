@@ -2,6 +2,7 @@
 
 import { isSensitive, knownSecrets, labelsOf } from "../../../broker/page/sensitive.js";
 import { CELL_ROLES, FIELD_ROLES, isEditingHost, LABELLED_CONTROLS, roleOf } from "./roles.js";
+import { selectBehind } from "./select-faces.js";
 import { cut, squash } from "./text.js";
 import { childrenOf, isRendered, OWN_TAGS, referenced } from "./tree.js";
 
@@ -72,8 +73,8 @@ function editorText(editor) {
  * @returns {string}
  */
 export function rawValueOf(element) {
-  if (element instanceof HTMLSelectElement)
-    return [...element.selectedOptions].map((option) => option.label).join(", ");
+  const select = (element.localName !== "input" && selectBehind(element)) || element;
+  if (select instanceof HTMLSelectElement) return [...select.selectedOptions].map((option) => option.label).join(", ");
   if (element instanceof HTMLInputElement && element.files)
     return [...element.files].map((file) => file.name).join(", ");
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
@@ -196,9 +197,11 @@ export const shownContent = (element) => squash(contentText(element, new Set(), 
  * The name that HTML itself gives an element.
  * @param {Element} element
  * @param {Set<Element>} seen
+ * @returns {string}
  */
 function nativeName(element, seen) {
-  const unread = "labels" in element ? labelsOf(element).filter((label) => !seen.has(label)) : [];
+  const unread =
+    "labels" in element || element.hasAttribute("role") ? labelsOf(element).filter((label) => !seen.has(label)) : [];
   const text = unread.map((label) => textAlternative(label, seen, true, false)).join(" ");
   if (text.trim()) return text;
   if (element instanceof HTMLInputElement) {
@@ -216,6 +219,13 @@ function nativeName(element, seen) {
   return caption ? contentText(caption, seen, true) : "";
 }
 
+/** @param {Element} element */
+export const hasLabel = (element) => element.matches("[aria-label], [aria-labelledby]") || labelsOf(element).length > 0;
+
+/** @param {Element} element */
+const isLabelledByOption = (element) =>
+  referenced(element, "aria-labelledby").some((label) => label.matches("[role=option]"));
+
 /**
  * One step of the accessible name computation.
  * @param {Element} element
@@ -227,7 +237,14 @@ function nativeName(element, seen) {
 function textAlternative(element, seen, nested, hiddenToo, followLabels = true) {
   seen.add(element);
   const role = roleOf(element);
-  const labelled = (followLabels ? referenced(element, "aria-labelledby") : [])
+  // The face of a select is often labelled by its value.
+  const select = nested ? undefined : selectBehind(element);
+  const named = select && !labelsOf(element).length && [select, ...element.querySelectorAll("input")].find(hasLabel);
+  const ofSelect = named ? textAlternative(named, seen, false, false) : "";
+  if (ofSelect.trim()) return ofSelect;
+  const labelled = (
+    followLabels && !(role === "combobox" && isLabelledByOption(element)) ? referenced(element, "aria-labelledby") : []
+  )
     .map((label) =>
       textAlternative(label, seen, label !== element || !FIELD_ROLES.has(role), !isRendered(label), false),
     )

@@ -1,5 +1,6 @@
 // Roles and states.
 
+import { selectBehind } from "./select-faces.js";
 import { setOf } from "./text.js";
 import { closestFinder } from "./tree.js";
 
@@ -124,6 +125,7 @@ function nativeRole(element, tag) {
     return tag === "header" ? "banner" : "contentinfo";
   }
   if (isCustomRadio(element)) return "radio";
+  if ((tag === "div" || tag === "span") && selectBehind(element)) return "combobox";
   return TAG_ROLES[tag] ?? (isEditingHost(element) ? "textbox" : "");
 }
 
@@ -154,7 +156,7 @@ const closestDisabled = closestFinder((at) => at.matches("[aria-disabled=true], 
 
 /** @param {Element} element */
 export function isDisabled(element) {
-  return element.matches(":disabled") || closestDisabled(element) !== undefined;
+  return (selectBehind(element) ?? element).matches(":disabled") || closestDisabled(element) !== undefined;
 }
 
 /**

@@ -14,7 +14,7 @@ import {
 } from "../dom/names.js";
 import { CELL_ROLES, CHECKED_ROLES, checkedState, roleOf } from "../dom/roles.js";
 import { squash } from "../dom/text.js";
-import { childrenOf, parentOf } from "../dom/tree.js";
+import { childrenOf, closest, parentOf } from "../dom/tree.js";
 import {
   clipFor,
   drawsChild,
@@ -35,7 +35,7 @@ import {
  */
 function replacementText(element, role) {
   if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) {
-    const isTitle = roleOf(element.closest("th, [role=columnheader]") ?? element) === "columnheader";
+    const isTitle = roleOf(closest(element, "th, [role=columnheader]") ?? element) === "columnheader";
     return isTitle ? nameOf(element) : (checkedState(element) ?? "");
   }
   if (element.matches("input, textarea, select")) {

@@ -1,9 +1,9 @@
 // What a page has made of typed text outside the field, as a field for tags or a block editor does.
 
-import { holdsSecret, rawValueOf } from "../dom/names.js";
+import { holdsSecret, rawValueOf, shownContent } from "../dom/names.js";
 import { isEditingHost } from "../dom/roles.js";
 import { sourceText } from "../dom/text.js";
-import { allElements, byId, closest, contains, isRendered } from "../dom/tree.js";
+import { allElements, byId, closest, contains, isRendered, shadowOf } from "../dom/tree.js";
 import { addedNodes, changedNodes, searchForNotices } from "./notices.js";
 
 const MAX_NEW_TEXT_CHARS = 20_000;
@@ -18,7 +18,8 @@ export function textBesideField(id) {
   const texts = [...new Set(changedNodes)].flatMap((node) => {
     const holder = node instanceof Element ? node : node.parentElement;
     const isBeside = holder && node.isConnected && isRendered(holder) && !(field && contains(field, holder));
-    return (isBeside && sourceText(node)) || [];
+    const textOf = () => sourceText(node) || (node instanceof Element && shadowOf(node) && shownContent(node));
+    return (isBeside && textOf()) || [];
   });
   return texts.length ? texts.join(" ").slice(-MAX_NEW_TEXT_CHARS) : null;
 }

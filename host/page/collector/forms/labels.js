@@ -130,7 +130,9 @@ export function labelOfControl(element, backing, layout, errors) {
   const controls = backing ? [element, backing] : [element];
   const skipped = new Set([...errors, ...controls]);
   // Some selects are labelled by their own value too.
-  const named = referenced(element, "aria-labelledby").filter((label) => !contains(element, label));
+  const named = referenced(element, "aria-labelledby").filter(
+    (label) => !contains(element, label) && !label.matches("[role=option]"),
+  );
   const labels = controls.flatMap(labelsOf).filter((label) => !errors.has(label));
   const own = squash(controls.map((control) => control.getAttribute("aria-label") ?? "").findLast(Boolean) ?? "");
   const isToggle = checkedState(element) !== undefined;

@@ -2,12 +2,14 @@
 
 import { codeBoxes, labelsOf } from "../../../broker/page/sensitive.js";
 import { kindOf } from "../act/fields.js";
+import { hitTest } from "../act/hit-test.js";
 import { formAround, PICKER_TYPES, takesText } from "../dom/controls.js";
 import { isOutOfFlow, isPageRoot, pageBox, showsIn, withMargin } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { holdsSecret, nameOf, titleOf } from "../dom/names.js";
 import { isBesideContent, isCustomRadio, roleOf } from "../dom/roles.js";
-import { allElements, closest, contains, idOf, isRendered, parentOf } from "../dom/tree.js";
+import { faceOf, selectBehind } from "../dom/select-faces.js";
+import { allElements, closest, contains, idOf, isRendered, pageElements, parentOf } from "../dom/tree.js";
 import { hasDrawing, isSeeable, openModal } from "../dom/visibility.js";
 import { isInBotCheck } from "../read/captcha.js";
 
@@ -20,10 +22,13 @@ const FORM_ROLES = "combobox listbox textbox searchbox checkbox switch radio spi
 export const FORM_PARTS = `input, select, textarea, [contenteditable], [aria-haspopup=listbox], ${FORM_ROLES.map((role) => `[role=${role}]`)}`;
 export const GROUPINGS = "fieldset, [role=group], [role=radiogroup]";
 
-/** The open modal dialog, unless it lies in the flow of the page. There it covers nothing, whatever it declares. */
+/** The open modal dialog. Whatever it declares, one covers nothing that lies in the page's flow, or is a text box's own picker. */
 export function coveringModal() {
   const modal = openModal();
   if (!modal) return undefined;
+  const isItsBox = (/** @type {Element} */ at) =>
+    at.matches("input[aria-expanded=true]") && !contains(modal, at) && "point" in hitTest(at, [at]);
+  if (pageElements().some(isItsBox)) return undefined;
   return closest(modal, isOutOfFlow) || [...modal.children].some(isOutOfFlow) ? modal : undefined;
 }
 
@@ -52,6 +57,7 @@ function isUnderLabel(element) {
 export function isUsable(element, kind) {
   const skipped = element.getAttribute("tabindex") === "-1";
   const isDrawnApart = /^(checkbox|radio|file)$/.test(kind);
+  if (faceOf(element)) return false;
   if (skipped && !isDrawnApart && closest(element, (at) => at.getAttribute("aria-hidden") === "true")) return false;
   // A honeypot field may lie behind the page's own content.
   if (Number(getComputedStyle(element).zIndex) < 0 && !isDrawnApart && kind !== "combobox") return false;
@@ -91,6 +97,7 @@ export function formKind(element) {
     const isPlain = element.matches("[list], [type=email], [type=tel], [aria-haspopup=dialog], [aria-haspopup=grid]");
     return suggests && !isPlain ? "combobox" : "text";
   }
+  if (selectBehind(element)) return "combobox";
   if (role === "spinbutton") return "date";
   if (role === "slider") return role;
   if (takesText(element)) return kindOf(element) === "lines" ? "textarea" : "editor";
@@ -132,8 +139,11 @@ function isCheckboxList(box, kinds) {
  */
 function groupKeyOf(element, kind, kinds, lists) {
   const box = closest(element, kind === "radio" ? "[role=radiogroup]" : GROUPINGS);
-  const name =
-    element instanceof HTMLInputElement && element.name && `${kind} ${idOf(groupElementOf(element))} ${element.name}`;
+  const root = element.getRootNode();
+  // A component that is one radio button has the name itself.
+  const host = kind === "radio" && !box && root instanceof ShadowRoot ? root.host : undefined;
+  const own = (element instanceof HTMLInputElement && element.name) || host?.getAttribute("name");
+  const name = own && `${kind} ${idOf(groupElementOf(element))} ${own}`;
   if (kind === "radio") return name || (box ?? parentOf(element));
   if (box && !lists.has(box)) lists.set(box, isCheckboxList(box, kinds));
   return box && lists.get(box) ? box : name || element;
@@ -149,7 +159,9 @@ export function unitsAmong(elements) {
   const kinds = new Map();
   /** @type {Element[]} */
   const unseen = [];
-  for (const element of elements.filter((element) => element.matches(FORM_PARTS) || isCustomRadio(element))) {
+  for (const element of elements.filter(
+    (element) => element.matches(FORM_PARTS) || isCustomRadio(element) || selectBehind(element),
+  )) {
     const kind = formKind(element);
     if (!kind || (modal && !contains(modal, element)) || closest(element, "[inert]") || isInBotCheck(element)) continue;
     if (closest(parentOf(element), (at) => kinds.has(at))) continue;

@@ -18,6 +18,7 @@ import {
   idOf,
   isRendered,
   pageElements,
+  parentOf,
   referenced,
   shadowOf,
 } from "../dom/tree.js";
@@ -86,10 +87,11 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
       : labelOfControl(element, backing ?? inner, layout, errors);
   const box = isGroup ? closest(element, (at) => at.matches(GROUPINGS) && layout.counts.get(at) === 1) : undefined;
   const controls = [...members, ...(backing ? [backing] : []), ...(box ? [box] : []), ...(inner ? [inner] : [])];
-  controls.forEach((control) => used.add(control));
+  [...controls, ...label.sources].forEach((part) => used.add(part));
 
   const toggle = (/** @type {Element} */ member) => {
-    const { text } = labelOfControl(member, undefined, layout, errors);
+    const { text, sources } = labelOfControl(member, undefined, layout, errors);
+    sources.forEach((source) => used.add(source));
     const value = member.getAttribute("value");
     const [selected, disabled] = [checkedState(member) === "true", isDisabled(member)];
     return { label: text || (value ?? ""), value, selected, disabled, node: formNode(member, text) };
@@ -220,11 +222,27 @@ function codeOf(form) {
 }
 
 /**
+ * The labels on show that are no field's, and the buttons that open a picker. Each may stand for a widget that was not understood.
+ * @param {Element[]} elements
+ * @param {Set<Element>} used
+ */
+function otherLabels(elements, used) {
+  const modal = coveringModal();
+  const isOther = (/** @type {Element} */ at) =>
+    at.matches("label, button:is([aria-haspopup=dialog], [aria-haspopup=listbox])[aria-label]") &&
+    (!modal || contains(modal, at)) &&
+    !closest(at, (outer) => used.has(outer)) &&
+    isSeeable(at.localName === "label" ? at : (parentOf(at) ?? at));
+  return elements.filter(isOther).slice(0, MAX_FORM_FIELDS);
+}
+
+/**
  * @param {Element} element
  * @param {Set<Element>} errors Those that belong to no field.
  * @param {Set<Element>} used
+ * @param {Element[]} labels
  */
-function formGroup(element, errors, used) {
+function formGroup(element, errors, used, labels) {
   const form = element instanceof HTMLFormElement ? element : undefined;
   const has = (/** @type {string} */ name) => Element.prototype.hasAttribute.call(element, name);
   /** @type {Element[]} */
@@ -243,6 +261,7 @@ function formGroup(element, errors, used) {
       .map((control) =>
         `${JSON.stringify(hintOf(control))}, which is no field on show, keeps the browser from submitting. ${validationErrorOf(control)}`.trim(),
       ),
+    labels: labels.filter((label) => groupElementOf(label) === element).map((label) => textOfLabels([label], [])),
     errors: [...errors].filter((error) => groupElementOf(error) === element).map((error) => textOfLabels([error], [])),
   };
 }
@@ -271,6 +290,7 @@ export function scanForm() {
   );
   const groups = [...units.map((unit) => unit.members[0]), ...frames].map(groupElementOf);
   const holders = [document.documentElement, ...groups, ...[...errors].map(groupElementOf)];
+  const labels = otherLabels(elements, form.used);
   const buttons = formButtons(elements, new Set(groups));
   const closed = closedSections(elements, unseen, layout);
   const inClosed = new Set(closed.flatMap(({ controls }) => controls));
@@ -287,7 +307,7 @@ export function scanForm() {
     })),
     controls: buttons.controls,
     buttonsAreCut: buttons.isCut,
-    groups: [...new Set(holders)].map((holder) => formGroup(holder, form.unclaimed, form.used)),
+    groups: [...new Set(holders)].map((holder) => formGroup(holder, form.unclaimed, form.used, labels)),
     frames: frames.map((frame) => [idOf(frame), idOf(groupElementOf(frame))]),
     embeds: frames.filter((frame) => frame.localName === "embed").map(idOf),
     traps: unseen.filter((at) => !form.used.has(at) && !inClosed.has(at) && takesText(at) && isRendered(at)).length,

@@ -5,7 +5,8 @@ import { OPTION_SELECTOR, optionFacts } from "../act/options.js";
 import { takesText } from "../dom/controls.js";
 import { handleOf } from "../dom/identity.js";
 import { holdsSecret, rawValueOf } from "../dom/names.js";
-import { checkedState, isBackingInput, roleOf } from "../dom/roles.js";
+import { checkedState, isBackingInput, isReadOnly, roleOf } from "../dom/roles.js";
+import { selectBehind } from "../dom/select-faces.js";
 import { sourceText, squash } from "../dom/text.js";
 import { allElements, childrenOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
@@ -24,6 +25,8 @@ const FILE_HINT = /\*\.|e\.g\.|example|such as|^(download|allowed|accept(s|ed)|s
  * @param {Element[]} unseen
  */
 export function backingOf(widget, wrapper, unseen) {
+  const select = selectBehind(widget);
+  if (select) return select;
   const carries = (/** @type {Element} */ at) =>
     at.matches("select, [tabindex='-1']:is([aria-hidden=true], [hidden], [required])");
   const near =
@@ -41,7 +44,8 @@ export function backingOf(widget, wrapper, unseen) {
  */
 function shownChoices(chooser, wrapper, labelSources) {
   const isBox = takesText(chooser);
-  const isFramed = (/** @type {Element} */ at) => parseFloat(getComputedStyle(at).borderBottomWidth) > 0;
+  const isFramed = (/** @type {Element} */ at) =>
+    parseFloat(getComputedStyle(at).borderBottomWidth) > 0 && (at !== chooser || isSeeable(at, 2));
   const isLast = (/** @type {Element} */ at) =>
     at === wrapper || labelSources.some((source) => contains(parentOf(at) ?? at, source));
   let levels = 0;
@@ -58,7 +62,7 @@ function shownChoices(chooser, wrapper, labelSources) {
     const box = element.localName === "label" && element.querySelector("input");
     if (box && takesText(box)) return gather(box);
     if (isPast || (element !== chooser && !mayShowValue(element))) return;
-    isPast = element === chooser && isBox;
+    isPast = element === chooser && isBox && (!isReadOnly(chooser) || isSeeable(chooser, 2));
     if (takesText(element)) return void texts.push(holdsSecret(element) ? "" : rawValueOf(element));
     const children = [...childrenOf(element)];
     const text = children.map((child) => (child instanceof Text ? child.data : "")).join("");
@@ -96,9 +100,12 @@ export function nativeOptions(select) {
 export function chooserState(chooser, backing, wrapper, labelSources) {
   const chosen = (/** @type {{ label: string, value: string | null, selected: boolean }[]} */ options) =>
     options.filter((option) => option.selected && option.value !== "").map((option) => option.label);
-  // Some carry only the value, in an option with no text.
-  if (backing instanceof HTMLSelectElement && chosen(nativeOptions(backing)).every(Boolean))
-    return { options: nativeOptions(backing), values: chosen(nativeOptions(backing)), multiple: backing.multiple };
+  if (backing instanceof HTMLSelectElement) {
+    const options = nativeOptions(backing);
+    const values = chosen(options);
+    // Some carry only the value, in an option with no text.
+    if (values.every(Boolean)) return { options, values, multiple: backing.multiple };
+  }
   const inside = [wrapper, ...referenced(chooser, "aria-controls")].flatMap((owner) => [owner, ...allElements(owner)]);
   const options = [...new Set(inside.filter((at) => at.matches("[role=option]")))].map(formOption);
   const multiple = inside.some((at) => at.matches("[aria-multiselectable=true]"));

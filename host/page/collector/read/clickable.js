@@ -1,5 +1,6 @@
 // Whether an element with no control's role takes clicks.
 
+import { controlOf } from "../../../broker/page/sensitive.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
 import { roleOf } from "../dom/roles.js";
 import { parentOf } from "../dom/tree.js";
@@ -12,7 +13,7 @@ import { isModal } from "./structure.js";
  */
 export function isClickable(element, style, outer) {
   if (element === document.body || element === document.documentElement) return false;
-  if (element instanceof HTMLLabelElement && element.control) return false;
+  if (element instanceof HTMLLabelElement && controlOf(element)) return false;
   if (element.firstElementChild && isModal(element.firstElementChild)) return false;
   if (withListeners.has(element) || element.matches(actionSelector)) return true;
   const invites = /^(pointer|grab|move)$/.test(style.cursor);

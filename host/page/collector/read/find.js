@@ -5,9 +5,10 @@ import { boxOverVeil } from "../dom/backdrop.js";
 import { hintOf } from "../dom/hints.js";
 import { hoverHostOf, revealedByHover } from "../dom/hover.js";
 import { identityHash, lookalikesOf, rowText } from "../dom/identity.js";
-import { contentText, generatedWords, isLigature, nameOf, ownText, SKIPPED_TAGS } from "../dom/names.js";
+import { contentText, generatedWords, isLigature, nameOf, ownText, rawValueOf, SKIPPED_TAGS } from "../dom/names.js";
 import { inReadingOrder } from "../dom/reading-order.js";
 import { CONTROL_ROLES, FIELD_ROLES, isPartOfToggle, roleOf } from "../dom/roles.js";
+import { faceAround, faceOf, selectBehind } from "../dom/select-faces.js";
 import { squash } from "../dom/text.js";
 import { allElements, byId, childrenOf, closest, contains, isRendered, pageElements, parentOf } from "../dom/tree.js";
 import { childFrames, isConcealed, isVisible, openModal } from "../dom/visibility.js";
@@ -126,7 +127,13 @@ function candidatesFor({ kind, value }) {
   if (kind === "label") {
     const labelled =
       "input:not([type=hidden]), select, textarea, [contenteditable=true], button[id], [aria-label], [aria-labelledby]";
-    return all.filter((element) => element.matches(labelled));
+    return [
+      ...new Set(
+        all
+          .filter((element) => element.matches(labelled))
+          .map((element) => faceOf(element) ?? faceAround(element) ?? element),
+      ),
+    ];
   }
   return all.filter((element) => roleOf(element) === value);
 }
@@ -155,7 +162,7 @@ function drawnCandidates({ kind, value }) {
 function lesserTextsFor(element, { kind }) {
   if (kind === "text") return everyLine(new Walk(false).from(element)).map((line) => line.name);
   if (kind === "placeholder") return [];
-  if (FIELD_ROLES.has(roleOf(element))) return [labelBeside(element)];
+  if (FIELD_ROLES.has(roleOf(element))) return [labelBeside(element), selectBehind(element) ? rawValueOf(element) : ""];
   const hasLigature = [...element.querySelectorAll("*")].slice(0, 4).some((at) => isLigature(at.textContent ?? "", at));
   return hasLigature ? [ownText(element)] : [];
 }
@@ -189,7 +196,8 @@ export function findMatches(query, secrets) {
     const isAffordable = query.kind !== "text" || candidates.length <= MAX_DESCRIBED;
     if (rank === Infinity && isAffordable) rank = 3 + rankOf(lesserTextsFor(element, query), false);
     if (rank === Infinity) continue;
-    if (!/^(css|xpath)$/.test(query.kind) && isPartOfToggle(element)) rank += 1;
+    const isPart = () => isPartOfToggle(element) || faceOf(element) || faceAround(element);
+    if (!/^(css|xpath)$/.test(query.kind) && isPart()) rank += 1;
     // The outline lists what shows on hover too, so `nth` counts it.
     const isOnHover = () => query.index !== null && closest(element, revealedByHover()) && hoverHostOf(element);
     if (!isVisible(element) && !isOnHover()) rank += 20;

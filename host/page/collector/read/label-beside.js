@@ -1,7 +1,7 @@
 // The label that a person reads beside a field, where the markup does not tie the two.
 
-import { labelsOf } from "../../../broker/page/sensitive.js";
-import { nameOf, rawValueOf, titleOf } from "../dom/names.js";
+import { hasLabel, nameOf, rawValueOf, titleOf } from "../dom/names.js";
+import { selectBehind } from "../dom/select-faces.js";
 import { isWrittenText, squash } from "../dom/text.js";
 import { ancestorsOf, isRendered } from "../dom/tree.js";
 
@@ -25,8 +25,8 @@ function shownSiblingBefore(node) {
  * @param {Element} field
  */
 export function labelBeside(field) {
-  const isTied = field.matches("[aria-label], [aria-labelledby]") || labelsOf(field).length > 0;
-  if (isTied || !field.matches(FIELD_TAGS)) return "";
+  const control = selectBehind(field) ?? field;
+  if (hasLabel(field) || hasLabel(control) || !control.matches(FIELD_TAGS)) return "";
   const region = field.parentElement?.closest(":is(section, [role=group])[aria-labelledby], fieldset");
   if (region && !nameOf(field) && isOnlyFieldIn(region)) return titleOf(region);
 

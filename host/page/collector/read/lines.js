@@ -1,10 +1,12 @@
 // What a snapshot says of one element.
 
+import { labelsOf } from "../../../broker/page/sensitive.js";
 import { hintOf } from "../dom/hints.js";
 import { handleOf, ROW_SELECTOR, rowOf, rowText } from "../dom/identity.js";
 import { withListeners } from "../dom/listeners.js";
 import { holdsSecret, MAX_VALUE_CHARS, nameOf, rawValueOf, shownContent } from "../dom/names.js";
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf, statesOf } from "../dom/roles.js";
+import { selectBehind } from "../dom/select-faces.js";
 import { cut } from "../dom/text.js";
 import { labelBeside } from "./label-beside.js";
 /** @import { Handle } from "../dom/identity.js" */
@@ -46,23 +48,30 @@ export function controlLine(element, role) {
   const states = statesOf(element, role);
   /** @type {[string, string][]} */
   const facts = [];
+  const isField = () => element.localName === "button" && labelsOf(element).length > 0;
   if (!name) facts.push(["hint", hintOf(element)]);
-  else if (/^(button|link)$/.test(role) && element.hasAttribute("aria-label") && element.textContent?.trim()) {
+  else if (
+    /^(button|link)$/.test(role) &&
+    (element.hasAttribute("aria-label") || isField()) &&
+    element.textContent?.trim()
+  ) {
     // A label may leave out the count or the price that a person reads, or most of a card.
     const drawn = shownContent(element);
     const missing = (drawn.toLowerCase().match(/\p{L}+|\d+/gu) ?? []).filter(
       (word) => !name.toLowerCase().includes(word),
     );
-    if (missing.length > 2 || missing.some((word) => /\d/.test(word))) facts.push(["text", cut(drawn, 200)]);
+    if (missing.length > (isField() ? 0 : 2) || missing.some((word) => /\d/.test(word)))
+      facts.push(["text", cut(drawn, 200)]);
   }
-  if (FIELD_ROLES.has(role) || element.matches("select, input[type=file]")) {
-    const value = rawValueOf(element);
+  const select = selectBehind(element);
+  if (FIELD_ROLES.has(role) || select || element.matches("select, input[type=file]")) {
+    const value = rawValueOf(element) || (select?.value ? rawValueOf(select) : "");
     if (value && holdsSecret(element)) states.push("value=(hidden)");
     else facts.push(["value", cut(value, MAX_VALUE_CHARS)]);
     const placeholder = element.getAttribute("placeholder");
     if (!value && placeholder && placeholder !== name) facts.push(["placeholder", cut(placeholder, 100)]);
   }
-  const offered = offeredOptions(element);
+  const offered = offeredOptions(select ?? element);
   if (offered.length) {
     const listed = offered.slice(0, MAX_LISTED_OPTIONS).map((option) => cut(option.label || option.value, 60));
     const more = offered.length - listed.length;

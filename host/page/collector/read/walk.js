@@ -1,6 +1,6 @@
 // Walks the document as a person sees it, and gathers its lines.
 
-import { labelsOf } from "../../../broker/page/sensitive.js";
+import { controlOf } from "../../../broker/page/sensitive.js";
 import { boxOverVeil } from "../dom/backdrop.js";
 import { takesText } from "../dom/controls.js";
 import { liesWithin, pageBox, scrolls, showsIn, viewportBox, withMargin } from "../dom/geometry.js";
@@ -10,6 +10,7 @@ import { DIALOG_SELECTOR, handleOf, ROW_SELECTOR } from "../dom/identity.js";
 import { generatedWords, nameOf, numberMarks, rawValueOf, SKIPPED_TAGS } from "../dom/names.js";
 import { childrenInOrder } from "../dom/reading-order.js";
 import { CONTROL_ROLES, FIELD_ROLES, isBackingInput, isEditingHost, isPartOfToggle, roleOf } from "../dom/roles.js";
+import { faceOf } from "../dom/select-faces.js";
 import { areasOf, drawnBox } from "../dom/shapes.js";
 import { closest, idOf, isRendered, seenRoots, shadowOf } from "../dom/tree.js";
 import {
@@ -26,7 +27,7 @@ import { isBotCheck } from "./captcha.js";
 import { isClickable } from "./clickable.js";
 import { hoverControlLines } from "./hover-controls.js";
 import { LineBuffer, preformatted } from "./line-buffer.js";
-import { controlLine, withoutRepeatedNames } from "./lines.js";
+import { controlLine, everyLine, withoutRepeatedNames } from "./lines.js";
 import { showsLoading } from "./loading.js";
 import { clickableLine, isModal, structureLines } from "./structure.js";
 /** @import { Box } from "../dom/geometry.js" */
@@ -192,6 +193,7 @@ export class Walk {
       this.visitChildren(element, style, box, { ...scope, ...changes }, inner);
       return inner.flush();
     };
+    if (faceOf(element)) return;
     if (CONTROL_ROLES.has(role) || tag === "select") {
       // Styled checkboxes and comboboxes keep their real input transparent or tiny, and editors theirs.
       const mayBeStyledAway =
@@ -204,22 +206,15 @@ export class Walk {
       // A row's buttons often appear only under the pointer.
       const onHover = () => present && closest(element, ROW_SELECTOR);
       const leaf = element.matches("input, select, textarea") || isEditingHost(element);
-      const inner = leaf ? [] : children({ inControl: true });
+      const isFace = role === "combobox" && !element.hasAttribute("role") && !leaf;
+      const inner = leaf ? [] : isFace ? linesInFace(element, children()) : children({ inControl: true });
       const isDrawn = () => (scope.concealed ? hasDrawing(element, this.view) : overflowsInto(element, box, clip));
       const listed = shown || reachable || onHover() || isDrawn();
       return out.add(listed ? [{ ...controlLine(element, role), children: inner }] : inner);
     }
-    if (
-      element instanceof HTMLLabelElement &&
-      shown &&
-      element.control &&
-      !takesText(element.control) &&
-      !hasBox(element.control, this.page) &&
-      labelsOf(element.control).includes(element) &&
-      !isPartOfToggle(element.control)
-    ) {
-      return out.add([controlLine(element.control, roleOf(element.control)), ...children({ inControl: true })]);
-    }
+    const labelled = shown && element instanceof HTMLLabelElement && controlOf(element);
+    if (labelled && !takesText(labelled) && !hasBox(labelled, this.page) && !hasStandIn(labelled))
+      return out.add([controlLine(labelled, roleOf(labelled)), ...children({ inControl: true })]);
     if (/^(iframe|canvas|video|audio|progressbar|meter)$/.test(role))
       return out.add(shown ? [this.embedded(element, role)] : []);
 
@@ -355,6 +350,24 @@ function isTitledIcon(element) {
   if (element.firstChild || !element.matches(":is(span, i, div):is([title], [aria-label])") || shadowOf(element))
     return false;
   return element.getBoundingClientRect().height <= MAX_ICON_SIZE && nameOf(element) !== "";
+}
+
+/**
+ * What a select's face holds, while its list is open. At other times its own line says all.
+ * @param {Element} face
+ * @param {Line[]} lines
+ */
+function linesInFace(face, lines) {
+  const isChosen = (/** @type {Line} */ line) => FIELD_ROLES.has(line.role) || rawValueOf(face).includes(line.name);
+  return everyLine(lines).filter((line) => !isChosen(line)).length > 1 ? lines : [];
+}
+
+/**
+ * Whether another element has the line for this control.
+ * @param {Element} control
+ */
+function hasStandIn(control) {
+  return isPartOfToggle(control) || faceOf(control) !== undefined;
 }
 
 /**

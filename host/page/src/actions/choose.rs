@@ -48,11 +48,23 @@ pub(crate) struct Listing {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Shown {
     shown: Vec<String>,
-    pub open: bool,
-    #[serde(rename = "isInDialog")]
+    open: bool,
     is_in_dialog: bool,
+    /// Whether one of the texts is in a box for typing, where it may be a mere search.
+    is_editable: bool,
+}
+
+impl Shown {
+    fn names(&self, option: &ListedOption, may_be_short: bool) -> bool {
+        self.shown.iter().any(|text| names_option(text, option, may_be_short))
+    }
+}
+
+fn is_marked(options: &[ListedOption], option: &ListedOption) -> bool {
+    options.iter().any(|other| other.label == option.label && other.selected)
 }
 
 /// What to look for in a custom select.
@@ -115,55 +127,50 @@ impl Turn<'_> {
         for value in values {
             chosen.extend(self.select_custom(&line, value).await?);
         }
-        if let [earlier @ .., _] = &chosen[..]
-            && !earlier.is_empty()
-            && let Some(error) = self.lost_choice(&line, earlier).await?
-        {
-            self.said.truncate(said);
-            return Err(error);
-        }
-        self.close_after_choices(&line, &chosen, said).await
+        let Some(error) = self.lost_choice(&line, &chosen).await? else { return Ok(()) };
+        self.said.truncate(said);
+        Err(self.outcome(error))
     }
 
-    /// A list of several values stays open, over the next fields. One whose choices do not show yet may wait for its OK,
-    /// and in a dialog Escape may close that too.
-    async fn close_after_choices(&mut self, select: &Line, chosen: &[ListedOption], said: usize) -> Result<()> {
-        let lost_in = |Shown { shown, .. }: &Shown| {
-            chosen.iter().find(|option| !shown.iter().any(|text| names_option(text, option, false)))
-        };
-        let before = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?;
-        let is_done = before.is_some_and(|shown| shown.open && !shown.is_in_dialog && lost_in(&shown).is_none());
-        let takes_several = |listing: Listing| !listing.options.is_empty() && (listing.multiple || chosen.len() > 1);
-        if chosen.is_empty() || !is_done || !self.listing(select).await?.is_some_and(takes_several) {
+    /// A select of one value lets go of each choice at the next. The list of one with several stays open over the next
+    /// fields, and may let go of them as it is closed.
+    async fn lost_choice(&mut self, select: &Line, chosen: &[ListedOption]) -> Result<Option<Error>> {
+        let [earlier @ .., _] = chosen else { return Ok(None) };
+        let Listing { options, multiple, .. } = self.listing(select).await?.unwrap_or_default();
+        if earlier.is_empty() && !multiple {
+            return Ok(None);
+        }
+        let Some(before) = self.shown_in(select).await? else { return Ok(None) };
+        let is_kept = |option: &ListedOption| is_marked(&options, option) || before.names(option, true);
+        if let Some(lost) = earlier.iter().find(|option| !multiple && !option.is_command && !is_kept(option)) {
+            return Ok(Some(not_committed(select, &lost.label, &before.shown).and("It may take only one value.")));
+        }
+        // Choices that do not show yet may wait for their list's OK.
+        if !chosen.iter().all(|option| before.names(option, false)) {
+            return Ok(None);
+        }
+        self.close_list(select, &before, &options).await?;
+        let Some(after) = self.shown_in(select).await? else { return Ok(None) };
+        let lost = chosen.iter().find(|option| !after.names(option, false));
+        Ok(lost.map(|lost| not_committed(select, &lost.label, &after.shown).and("It let go as its list was closed.")))
+    }
+
+    /// Closes a select's list, if that is open. In a dialog Escape may close both, unless the list has a layer of its own.
+    pub(crate) async fn close_list(&mut self, select: &Line, shown: &Shown, options: &[ListedOption]) -> Result<()> {
+        if select.node.role == "listbox" || !shown.open && options.is_empty() {
             return Ok(());
+        }
+        if shown.is_in_dialog && !self.lies_under_something(select).await? {
+            return self.press_beside(select).await;
         }
         let told = self.said.len();
         self.press_key("Escape", &Chord::parse("Escape")?, None).await?;
         self.said.truncate(told);
-        if let Some(after) = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?
-            && let Some(lost) = lost_in(&after)
-        {
-            self.said.truncate(said);
-            return Err(
-                self.outcome(not_committed(select, &lost.label, &after.shown).and("Escape has closed its list."))
-            );
-        }
         Ok(())
     }
 
-    /// A select of one value lets go of each choice at the next.
-    async fn lost_choice(&self, select: &Line, earlier: &[ListedOption]) -> Result<Option<Error>> {
-        let Some(Shown { shown, .. }) = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?
-        else {
-            return Ok(None);
-        };
-        let Listing { options, multiple, .. } = self.listing(select).await?.unwrap_or_default();
-        let is_kept = |option: &ListedOption| {
-            options.iter().any(|other| other.label == option.label && other.selected)
-                || shown.iter().any(|text| names_option(text, option, true))
-        };
-        let lost = earlier.iter().find(|option| !multiple && !option.is_command && !is_kept(option));
-        Ok(lost.map(|option| not_committed(select, &option.label, &shown).and("It may take only one value.")))
+    pub(crate) async fn shown_in(&self, select: &Line) -> Result<Option<Shown>> {
+        self.ask_about(&select.frame, collector::read_chooser(select.handle())).await
     }
 
     pub(crate) async fn listing(&self, select: &Line) -> Result<Option<Listing>> {
@@ -260,7 +267,7 @@ impl Turn<'_> {
     }
 
     /// Takes a search that has found nothing out of the list's own box, where it could go with the form.
-    async fn clear_search(&mut self, select: &Line, query: &str) -> Result<()> {
+    pub(crate) async fn clear_search(&mut self, select: &Line, query: &str) -> Result<()> {
         // The box may have completed the search by itself.
         let holds_query =
             |search: &Node| search.fact("value").is_some_and(|text| essence(text).starts_with(&essence(query)));
@@ -298,34 +305,48 @@ impl Turn<'_> {
         }
     }
 
+    async fn click_option(&mut self, select: &Line, option: &ListedOption) -> Result<()> {
+        let node =
+            Node { role: "option".into(), name: option.label.clone(), handle: Some(option.handle), ..Node::default() };
+        let target = self.pin(&self.line(node, &select.frame))?;
+        self.click_and_settle(&target, Approach::PRESS).await.map(drop)
+    }
+
     /// Clicks an option of the open list, and verifies that the select has taken it.
     pub(crate) async fn take_option(&mut self, select: &Line, option: &ListedOption) -> Result<()> {
         let label = select.label();
-        let before = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?;
+        let before = self.shown_in(select).await?;
         // "Standard" may be short for "Standard Plus", but not if it showed while that was not chosen.
         let is_old = |text: &String| !option.selected && before.as_ref().is_some_and(|it| it.shown.contains(text));
         let shows = |shown: &Shown| shown.shown.iter().any(|text| names_option(text, option, !is_old(text)));
-        // A second click would take an option out of a multiple select. Some widgets mark a mere highlight as selected.
-        let chosen_already = option.selected && self.listing(select).await?.is_some_and(|listing| listing.multiple);
-        if !chosen_already {
-            let node = Node {
-                role: "option".into(),
-                name: option.label.clone(),
-                handle: Some(option.handle),
-                ..Node::default()
-            };
-            let target = self.pin(&self.line(node, &select.frame))?;
-            self.click_and_settle(&target, Approach::PRESS).await?;
+        // A second click may take an option out again. But some widgets mark a mere highlight as selected.
+        let held = before.as_ref().filter(|before| option.selected && before.names(option, false));
+        let listing =
+            if option.selected { self.listing(select).await?.unwrap_or_default() } else { Listing::default() };
+        let chosen_already = option.selected && listing.multiple || held.is_some_and(|held| !held.is_editable);
+        match held {
+            Some(held) if chosen_already && !listing.multiple => {
+                self.close_list(select, held, &listing.options).await?
+            }
+            _ if chosen_already => {}
+            _ => self.click_option(select, option).await?,
+        }
+        if held.is_some() && self.shown_in(select).await?.is_some_and(|now| now.shown.is_empty()) {
+            self.open_list(select).await?;
+            if let Some(again) = self.find_option(select, &option.label).await? {
+                self.click_option(select, &again).await?;
+            }
         }
 
-        let Some(after) = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await? else {
+        let Some(after) = self.shown_in(select).await? else {
             self.done(left_unread(select, &option.label));
             return Ok(());
         };
         let options = self.listing(select).await?.unwrap_or_default().options;
-        let marked = options.iter().any(|other| other.label == option.label && other.selected);
+        let marked = is_marked(&options, option);
         // Our own search text in an open list is no value.
-        let only_searched = after.open && before.as_ref().is_some_and(|before| before.shown == after.shown);
+        let only_searched =
+            !chosen_already && after.open && before.as_ref().is_some_and(|before| before.shown == after.shown);
         let listed_only = select.node.role == "listbox" || chosen_already;
         if !(shows(&after) && !only_searched
             || marked && (listed_only || !option.selected && after.open && !only_searched))
@@ -337,7 +358,13 @@ impl Turn<'_> {
                 ));
                 return Ok(());
             }
-            return Err(self.outcome(not_committed(select, &option.label, &after.shown)));
+            let error = not_committed(select, &option.label, &after.shown);
+            let may_wait = after.open && !options.is_empty();
+            return Err(self.outcome(if may_wait {
+                error.and("Its list is still open, and may wait for its OK.")
+            } else {
+                error
+            }));
         }
         self.done(format!("Selected {} in {label}.", brief(&option.label)));
         Ok(())
@@ -356,11 +383,10 @@ impl Turn<'_> {
 
     /// Whether a box keeps a text once it is left, as one for free text does. Others drop it, some after a timer.
     pub(crate) async fn keeps_text(&mut self, select: &Line, text: &str) -> Result<bool> {
-        self.begin(&select.frame).await?;
-        if self.ask_about(&select.frame, collector::leave_with_text(select.id(), text)).await? != Some(true) {
+        if self.read_field(select).await?.as_deref() != Some(text) {
             return Ok(false);
         }
-        self.settle().await?;
+        self.take_focus_off(select).await?;
         Ok(self.read_field(select).await?.is_some_and(|now| !now.is_empty() && essence(&now) == essence(text)))
     }
 

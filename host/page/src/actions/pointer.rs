@@ -124,6 +124,24 @@ impl Turn<'_> {
         self.settle().await.map(|()| line)
     }
 
+    /// Presses a blank place beside a field, if there is one. That closes its list or calendar, and no dialog around it.
+    pub(crate) async fn press_beside(&mut self, field: &Line) -> Result<()> {
+        let Some(node) = self.ask_about(&field.frame, collector::blank_beside(field.id())).await? else {
+            return Ok(());
+        };
+        let (target, label) = (self.pin(&self.line(node, &field.frame))?, field.label());
+        let act = format!("Click beside {label}");
+        let planned = PlannedAction::new(Risk::Routine, act, &self.url_of(field), Vec::new(), ());
+        let permit = self.permit_as_it_is(planned, &format!("The click beside {label}")).await?;
+        let Reached { point, .. } = match self.reach(&target, Approach::PRESS_BLANK, Instant::now()).await {
+            Err(error) if error.code.is_of_the_element() => return Ok(()),
+            reached => reached?,
+        };
+        self.send(&permit, &Click::PLAIN.events(point), &[]).await?;
+        self.verdict(&field.frame).await?;
+        self.settle().await
+    }
+
     /// Clicks an element, and makes sure that it was this element. The caller settles.
     async fn press(&mut self, target: &Target, click: &Click, approach: Approach) -> Result<(Line, Arrival)> {
         let mut limit = self.action_limit();

@@ -23,11 +23,14 @@ pub(crate) struct Approach {
     press: bool,
     /// Whether to take the page as it stands, and not scroll.
     still: bool,
+    /// Whether to aim where nothing inside the element is drawn.
+    blank: bool,
     attempt: usize,
 }
 
 impl Approach {
-    pub const PRESS: Self = Self { field: false, enabled: true, press: true, still: false, attempt: 0 };
+    pub const PRESS: Self = Self { field: false, enabled: true, press: true, still: false, blank: false, attempt: 0 };
+    pub const PRESS_BLANK: Self = Self { still: true, blank: true, ..Self::PRESS };
     pub const PRESS_FIELD: Self = Self { field: true, ..Self::PRESS };
     pub const FIELD: Self = Self { press: false, ..Self::PRESS_FIELD };
     pub const HOVER: Self = Self { enabled: false, press: false, ..Self::PRESS };

@@ -1,5 +1,6 @@
 //! Judging what a field holds after typing.
 
+use pillion_form::Date;
 use pillion_form::normal::holds_text;
 use pillion_model::essence;
 
@@ -34,6 +35,8 @@ pub(super) fn read_back(wanted: &str, before: &str, now: &str) -> ReadBack {
     let (wanted_essence, essence_now) = (essence(wanted), essence(now));
     if now == wanted {
         ReadBack::Kept
+    } else if Date::parse(wanted).is_some_and(|date| date.is_spelled_by(now)) {
+        ReadBack::Formatted
     } else if essence_now == wanted_essence && (!now.is_empty() || wanted.trim().is_empty()) {
         let is_number = !wanted_essence.is_empty() && wanted_essence.bytes().all(|byte| byte.is_ascii_digit());
         // A mask may swap the marks of a number, but none takes them out of a name or an address.
@@ -111,6 +114,8 @@ mod tests {
         assert_eq!(read_back("ab-1234", "", "AB 1234"), ReadBack::Formatted);
         assert_eq!(read_back("1250", "", "$1,250"), ReadBack::Formatted);
         assert_eq!(read_back("01.02.30", "", "01/02/30"), ReadBack::Formatted);
+        assert_eq!(read_back("2027-03-04", "", "Mar 4, 2027"), ReadBack::Formatted);
+        assert_eq!(read_back("2027-03-04", "", "Apr 3, 2027"), ReadBack::Altered);
         for (wanted, now) in
             [("12,5", "125"), ("-12.50", "12.50"), ("1250", "12.50"), ("C++", "C"), ("jo+tag@a.test", "jotag@a.test")]
         {

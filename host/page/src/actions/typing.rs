@@ -71,9 +71,20 @@ pub(crate) struct Inspected {
     pub(super) value: String,
     /// The highest value of each segment.
     greatest: Vec<f64>,
+    has_picker: bool,
+    /// The least and the greatest number that it declares.
+    bounds: (Option<f64>, Option<f64>),
 }
 
 impl Inspected {
+    /// A page puts a number right that is out of bounds, and drops a date that it cannot read, only as the field is left.
+    fn may_change_when_left(&self, text: &str) -> bool {
+        let (least, greatest) = self.bounds;
+        let is_out = |number: f64| least.is_some_and(|it| number < it) || greatest.is_some_and(|it| number > it);
+        self.kind == TextKind::Line
+            && (text.trim().parse().is_ok_and(is_out) || self.has_picker && Date::parse(text).is_some())
+    }
+
     /// A mask would make another date of the digits of an ISO one, so that is written as the placeholder asks.
     fn with_own_date_format(&self, typing: &Typing) -> Typing {
         let is_only_format = self.placeholder.len() <= MAX_FORMAT_BYTES && !self.placeholder.contains(char::is_numeric);
@@ -187,7 +198,13 @@ impl Turn<'_> {
         let wanted = if typing.append { format!("{}{text}", field.value) } else { text.clone() };
         let pace = typing.delay.map_or(Pace::Burst, Pace::Delay);
         let entry = Entry { field: &field, text: &text, append: typing.append, pace };
-        let Some(now) = self.enter_until_kept(permit, &line, entry, &wanted).await? else {
+        let mut now = self.enter_until_kept(permit, &line, entry, &wanted).await?;
+        if now.as_deref().is_some_and(|now| field.may_change_when_left(now)) {
+            self.take_focus_off(&line).await?;
+            now = self.read_field(&line).await?;
+            self.ask_about(&line.frame, collector::focus_field(line.id(), "keep")).await?;
+        }
+        let Some(now) = now else {
             self.done(format!("Typed into {}, which then left the page, so it could not be read back.", line.label()));
             return Ok(None);
         };
@@ -248,6 +265,13 @@ impl Turn<'_> {
 
     pub(crate) async fn read_field(&self, field: &Line) -> Result<Option<String>> {
         self.ask_about(&field.frame, collector::read_field(field.handle())).await
+    }
+
+    /// Takes the focus off the fields in the frame of this one, and waits for what the page makes of that.
+    pub(crate) async fn take_focus_off(&mut self, field: &Line) -> Result<()> {
+        self.begin(&field.frame).await?;
+        self.tell(&field.frame, collector::leave_field()).await?;
+        self.settle().await
     }
 
     async fn tell_what_it_holds(

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use pillion_form::Match;
 use pillion_form::normal::find;
-use pillion_model::{Chord, Result, Target};
+use pillion_model::{Result, Target};
 
 use crate::actions::choose::OptionSearch;
 use crate::actions::options::ListedOption;
@@ -117,21 +117,22 @@ impl Turn<'_> {
             outcome.as_ref().err().is_none_or(|error| error.code.is_of_the_element() || self.ran_out_of_time(error));
         if may_go_on {
             let failed = outcome.is_err() || !chosen.any || !chosen.missing.is_empty();
-            self.close_list(&select, if failed { &searches } else { &[] }, before.unwrap_or_default()).await?;
+            self.leave_as_it_was(&select, if failed { &searches } else { &[] }, before.unwrap_or_default()).await?;
         }
         chosen.options = seen.into_iter().map(|option| option.label).collect();
         outcome.map(|()| chosen)
     }
 
     /// A search that stays in the box would pass for its value, so `before` is put back.
-    async fn close_list(&mut self, select: &Line, searches: &[String], before: String) -> Result<()> {
+    async fn leave_as_it_was(&mut self, select: &Line, searches: &[String], before: String) -> Result<()> {
+        // A box that makes tags would make one of the search, as it is left.
+        if let Some(search) = searches.last().filter(|_| before.is_empty()) {
+            self.clear_search(select, search).await?;
+        }
         let Some(listing) = self.listing(select).await? else { return Ok(()) };
         let select = self.line(listing.select, &select.frame);
-        let declared = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?;
-        let is_open = declared.is_some_and(|shown| shown.open) || !listing.options.is_empty();
-        // Where no list is open, Escape would close the dialog around the form.
-        if is_open && select.node.role != "listbox" {
-            self.press_key("Escape", &Chord::parse("Escape")?, None).await?;
+        if let Some(shown) = self.shown_in(&select).await? {
+            self.close_list(&select, &shown, &listing.options).await?;
         }
         if let Some(search) = searches.last()
             && self.keeps_text(&select, search).await?

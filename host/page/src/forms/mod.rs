@@ -11,7 +11,7 @@ use pillion_model::{Assessment, Code, ControlContext, Error, Expectation, Outgoi
 use crate::actions::keyboard::text_then_last_key;
 use crate::actions::read_back::{may_be_used, shows_each_word};
 use crate::writes::receipt::When;
-use crate::{Click, FrameId, PlannedAction, Spot, Turn, collector, showing};
+use crate::{Click, FrameId, Line, PlannedAction, Spot, Turn, collector, showing};
 
 #[derive(Debug)]
 pub struct Sending {
@@ -96,14 +96,15 @@ impl Turn<'_> {
         self.settle().await?;
         if let Some(beside) = self.text_beside(&first).await? {
             for (line, text) in &boxes[..done] {
-                if self
-                    .read_field(line)
-                    .await?
-                    .is_some_and(|now| may_be_used(text, &now) && shows_each_word(text, &now, &beside))
-                {
+                if self.read_field(line).await?.is_some_and(|now| {
+                    (now.is_empty() || may_be_used(text, &now)) && shows_each_word(text, &now, &beside)
+                }) {
                     self.passed_on.push(line.id());
                 }
             }
+        }
+        if let Some((last, _)) = boxes[..done].last() {
+            self.close_picker(last).await?;
         }
         Ok(done)
     }
@@ -111,7 +112,11 @@ impl Turn<'_> {
     /// Whether something in its own frame lies over a field just now. It scrolls, and does not wait.
     pub async fn is_covered(&mut self, reference: u32) -> Result<bool> {
         let Some(line) = self.page.line_of(reference) else { return Ok(false) };
-        Ok(self.ask_about(&line.frame, collector::is_field_covered(line.handle())).await? == Some(true))
+        self.lies_under_something(&line).await
+    }
+
+    pub(crate) async fn lies_under_something(&self, field: &Line) -> Result<bool> {
+        Ok(self.ask_about(&field.frame, collector::is_field_covered(field.handle())).await? == Some(true))
     }
 
     /// Whether the field with this id has let go of its text in this turn, as one does that makes tags.
@@ -119,15 +124,22 @@ impl Turn<'_> {
         self.passed_on.contains(&field)
     }
 
-    /// Takes the focus off the fields in the frame of this one, and waits for what the page makes of that.
+    /// Leaves a field, and closes the picker that it may have opened.
     pub async fn leave(&mut self, reference: u32) -> Result<()> {
         let Some(line) = self.page.line_of(reference) else { return Ok(()) };
         if self.ask_about(&line.frame, collector::ready_state()).await?.is_none() {
             return Ok(());
         }
-        self.begin(&line.frame).await?;
-        self.tell(&line.frame, collector::leave_field()).await?;
-        self.settle().await
+        self.take_focus_off(&line).await?;
+        self.close_picker(&line).await
+    }
+
+    /// A picker may stay open over the next fields, and take its box's text only as it closes.
+    async fn close_picker(&mut self, field: &Line) -> Result<()> {
+        if self.ask_about(&field.frame, collector::has_open_picker(field.id())).await? == Some(true) {
+            self.press_beside(field).await?;
+        }
+        Ok(())
     }
 
     /// Clicks what opens a closed section.

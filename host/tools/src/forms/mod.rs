@@ -11,7 +11,7 @@ mod submit;
 use std::time::Instant;
 
 use pillion_config::{Settings, ToolName};
-use pillion_form::{Blocker, Field, Profile, Scan, companions};
+use pillion_form::{Blocker, Field, Profile, Scan, companions, gate};
 use pillion_model::{Code, Result};
 use pillion_page::Turn;
 use pillion_session::CallPolicy;
@@ -69,7 +69,9 @@ impl FormView {
     }
 
     fn blockers(&self) -> Vec<Blocker> {
-        pillion_form::gate::blockers(&self.scan, self.form, |field| self.survey.standing(field))
+        let mut found = gate::unreached(&self.scan, self.form, &self.survey.unused);
+        found.extend(gate::blockers(&self.scan, self.form, |field| self.survey.standing(field)));
+        found
     }
 }
 

@@ -1,0 +1,79 @@
+// Native selects that a script hides, and draws anew.
+import assert from "node:assert/strict";
+
+import { onEveryRoute } from "../support/routes.js";
+
+const ROWS = `<ul id="list" style="position: absolute; top: 0; background: white; min-width: 200px; clip: rect(0, 0, 0, 0)"></ul>`;
+const FACE = `id="face" style="position: relative; width: 200px; min-height: 30px; border: 1px solid; cursor: pointer"`;
+
+/** Each gets the select's HTML, and puts its widget around it or after it. */
+const WIDGETS = {
+  "a box around it": (select) => `<div ${FACE}>${select("hidden")}<span id="value"></span>${ROWS}</div>`,
+  "a box with a text box": (select) =>
+    `${select("hidden")}<div ${FACE}><span id="value"></span><input style="width: 100%" readonly>${ROWS}</div>`,
+  "a combobox that its value labels": (select) =>
+    `${select('tabindex="-1" style="opacity: 0; position: absolute; z-index: -1"')}
+    <span><div ${FACE} role="combobox" aria-labelledby="value"><span id="value"></span>${ROWS}</div></span>`,
+};
+
+/** A multiple select takes each chosen row out of its list, and stays open. */
+function formWith(widget, multiple = "") {
+  const select = (hiding) => `<select id="fruit" name="fruit" ${hiding} ${multiple}>
+    ${multiple ? "" : '<option value="">Choose'}<option value="a">Apple<option value="p">Pear<option value="q">Quince<option disabled>Sloe</select>`;
+  return `<form><label for="fruit">Fruit</label>${widget(select)}<label>Note <input name="note"></label></form>
+    <style>li:hover::after { content: " Press to choose" }</style>
+    <script>const show = (isOpen) => (list.style.clip = isOpen ? "auto" : "rect(0, 0, 0, 0)");
+      const draw = () => (value.textContent = [...fruit.selectedOptions].map((option) => option.label).join(", "));
+      list.innerHTML = [...fruit.options].map((option) => "<li>" + option.label).join("");
+      if (face.role) for (const row of list.children) row.role = "option";
+      draw();
+      if (face.role) face.ariaExpanded = false;
+      const open = (isOpen) => (show(isOpen), face.role && (face.ariaExpanded = isOpen));
+      face.onclick = ({ target }) => {
+        const option = target.matches("li") && [...fruit.options].find(({ label }) => label === target.textContent);
+        if (option) (option.selected = true), (target.hidden = fruit.multiple), draw();
+        open(!option || fruit.multiple);
+      };
+      onkeydown = ({ key }) => void (key === "Escape" && open(false))</script>`;
+}
+
+const SENT = "String(new FormData(document.forms[0]).getAll('fruit'))";
+
+onEveryRoute("the face of a hidden select", (scenario) => {
+  for (const [name, widget] of Object.entries(WIDGETS)) {
+    scenario(`${name} is read and worked as that select`, async ({ agent, open }) => {
+      const page = await open(formWith(widget));
+      const fruits = (await agent.do("read_page")).split("\n").filter((line) => line.includes("Fruit"));
+      assert.equal(fruits.length, 1, fruits.join("\n"));
+      assert.match(fruits[0], /combobox "Fruit" .* value="Choose" options="Choose \| Apple \| Pear/);
+
+      assert.match(await agent.do("select", { target: "label=Fruit", values: ["Pear"] }), /Selected "Pear"/);
+      assert.deepEqual(await page.ask(`[${SENT}, value.textContent]`), ["p", "Pear"]);
+      await agent.do("select", { target: 'combobox "Fruit"', values: ["q"] });
+      assert.equal(await page.ask(SENT), "q");
+      assert.equal((await agent.form("fill", { values: { Fruit: "Apple", Note: "Ripe" } })).counts.committed, 2);
+      assert.equal(await page.ask(SENT), "a");
+      await agent.fails("NOT_ACTIONABLE", "select", { target: "label=Fruit", values: ["Sloe"] });
+    });
+
+    scenario(`${name} takes several values, and its list is closed`, async ({ agent, open }) => {
+      const page = await open(formWith(widget, "multiple"));
+      await agent.do("select", { target: "label=Fruit", values: ["Apple", "Quince"] });
+      assert.deepEqual(await page.ask(`[${SENT}, list.style.clip === "auto"]`), ["a,q", false]);
+    });
+  }
+
+  scenario("a face that shows a choice which its select lacks has not taken it", async ({ agent, open }) => {
+    const page = await open(formWith(WIDGETS["a box around it"]));
+    await page.ask("void face.addEventListener('click', () => (fruit.value = ''))");
+    await agent.fails("NOT_COMMITTED", "select", { target: "label=Fruit", values: ["Pear"] });
+  });
+
+  scenario("a text box that takes a hidden select's place is a field of its own", async ({ agent, open }) => {
+    const page = await open(`<form><select name="state" hidden><option>Ohio</select>
+      <div><input name="region" aria-label="Region"></div></form>`);
+    assert.doesNotMatch(await agent.do("read_page"), /combobox/);
+    await agent.form("fill", { values: { Region: "Kent" } });
+    assert.equal(await page.ask("document.forms[0].region.value"), "Kent");
+  });
+});

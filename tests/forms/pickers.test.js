@@ -1,0 +1,101 @@
+// Lists and calendars that stay open while a form is filled, and widgets that the scan does not know.
+import assert from "node:assert/strict";
+
+import { onEveryRoute } from "../support/routes.js";
+
+/** It opens as its box gets the focus, and closes only at a press elsewhere. */
+const calendar = (
+  boxAttributes = "",
+  popupAttributes = "",
+) => `<div><label>Start <input id="start" ${boxAttributes}></label></div>
+  <div id="popup" ${popupAttributes} hidden style="position: absolute; width: 400px; height: 200px; background: white"><button type="button">12</button></div>
+  <script>const show = (isOpen) => ((popup.hidden = !isOpen), start.ariaExpanded && (start.ariaExpanded = isOpen));
+    start.onfocus = () => show(true);
+    onmousedown = ({ target }) => target === start || popup.contains(target) || show(false)</script>`;
+const LATER_FIELDS = `<div><label>Town <input id="town"></label></div><div><label><input type="checkbox" id="gift"> Gift</label></div>`;
+
+const settled = ({ field_outcomes: outcomes }) => outcomes.filter(({ committed, escalate }) => committed && !escalate);
+
+onEveryRoute("pickers in a form", (scenario) => {
+  scenario("a calendar over the next fields is closed, also if it calls itself modal", async ({ agent, open }) => {
+    const declared = calendar('aria-haspopup="dialog" aria-expanded="false"', 'role="dialog" aria-modal="true"');
+    for (const widget of [calendar(), declared]) {
+      const page = await open(`<form>${widget}${LATER_FIELDS}</form>`);
+      const answer = await agent.form("fill", { values: { Start: "2027-03-04", Town: "Ely", Gift: true } });
+      assert.equal(settled(answer).length, 3, JSON.stringify(answer));
+      const state = await page.ask("[start.value, town.value, gift.checked, popup.hidden]");
+      assert.deepEqual(state, ["2027-03-04", "Ely", true, true]);
+    }
+  });
+
+  scenario("a list in a dialog is closed, and the dialog stays", async ({ agent, open }) => {
+    const page =
+      await open(`<dialog id="modal" onclick="event.target === this && this.close()"><form style="padding: 20px">
+      <input id="box" role="combobox" aria-label="Size" aria-controls="list" aria-expanded="false" readonly>
+      <div id="list" role="listbox" hidden style="position: absolute; background: white"><div role="option">Small</div><div role="option">Large</div></div>
+      ${LATER_FIELDS}</form></dialog>
+      <script>const show = (isOpen) => ((list.hidden = !isOpen), (box.ariaExpanded = isOpen));
+        onclick = ({ target }) => show(target === box);
+        modal.showModal()</script>`);
+    const answer = await agent.form("fill", { values: { Size: "Huge", Town: "Ely" } });
+    assert.equal(answer.field_outcomes[0].reason, "no_matching_option");
+    assert.deepEqual(await page.ask("[modal.open, list.hidden, town.value]"), [true, true, "Ely"]);
+  });
+
+  scenario("a value for a widget that is no known field keeps the form back", async ({ agent, open }) => {
+    const page = await open(`<form onsubmit="saw.push('sent'); return false"><label>Town <input required></label>
+      <label for="day">Pickup date</label><button type="button" id="day">January 15, 2027</button><button>Send</button></form>`);
+    assert.match(await agent.do("read_page"), /button "Pickup date" .* text="January 15, 2027"/);
+    const { gate } = await agent.form("fill", {
+      values: { Town: "Ely", "Pickup date": "2027-03-05" },
+      allow_submit: true,
+    });
+    assert.match(gate.blockers[0].detail, /shows "Pickup date", but no field/);
+    assert.deepEqual(await page.saw(), []);
+    await agent.form("fill", { values: { Town: "Ely", Fax: "0123" }, allow_submit: true });
+    assert.deepEqual(await page.saw(), ["sent"]);
+  });
+
+  scenario("a box that makes a tag as it is left gets no search, and no text twice", async ({ agent, open }) => {
+    const tagging = (
+      attributes,
+    ) => `<form><span id="tags"></span><input aria-label="Tags" ${attributes} onblur="make(this)"></form>
+      <script>function make(box) {
+        if (!box.value) return;
+        saw.push(box.value);
+        tags.appendChild(document.createElement("span")).attachShadow({ mode: "open" }).textContent = box.value;
+        box.value = "";
+      }</script>`;
+    const plain = await open(tagging(""));
+    await agent.form("fill", { values: { Tags: "red" } });
+    assert.deepEqual(await plain.saw(), ["red"]);
+    const searching = await open(tagging('role="combobox"'));
+    await agent.form("fill", { values: { Tags: "red" } });
+    assert.deepEqual(await searching.saw(), []);
+  });
+
+  scenario("radio buttons that are each a component are one field", async ({ agent, open }) => {
+    const radio = (text) => `<pay-choice name="pay" id="${text}"><template shadowrootmode="open">
+      <div role="radio" aria-checked="false" onclick="this.ariaChecked = true; saw.push('${text}')">${text}</div></template></pay-choice>`;
+    const page = await open(
+      `<form><fieldset><legend>Payment</legend>${radio("Card")}${radio("Cash")}</fieldset></form>`,
+    );
+    assert.equal(settled(await agent.form("fill", { values: { Payment: "Cash" } })).length, 1);
+    assert.deepEqual(await page.saw(), ["Cash"]);
+  });
+
+  scenario("a lone Add button submits, and Review does not pass for Save", async ({ agent, open }) => {
+    const pressed = async (buttons) => {
+      const page = await open(`<form onsubmit="saw.push(event.submitter.textContent); return false">
+        <label>Town <input required></label>${buttons.map((text) => `<button>${text}</button>`).join("")}</form>`);
+      await agent.form("fill", { values: { Town: "Ely" }, allow_submit: true });
+      return page.saw();
+    };
+    assert.deepEqual(await pressed(["Add"]), ["Add"]);
+    assert.deepEqual(await pressed(["Cancel", "Upload file"]), ["Upload file"]);
+    assert.deepEqual(await pressed(["Add address", "Okay then"]), ["Okay then"]);
+    assert.deepEqual(await pressed(["Save and continue edit", "Save"]), ["Save"]);
+    assert.deepEqual(await pressed(["Review your changes", "Save changes"]), []);
+    assert.deepEqual(await pressed(["Save", "Continue"]), ["Continue"]);
+  });
+});
