@@ -56,6 +56,14 @@ onEveryRoute("the face of a hidden select", (scenario) => {
       await agent.fails("NOT_ACTIONABLE", "select", { target: "label=Fruit", values: ["Sloe"] });
     });
 
+    scenario(`${name} is not pressed again while its list lies over it`, async ({ agent, open }) => {
+      const page = await open(formWith(widget, "multiple"));
+      await agent.do("click", { target: "label=Fruit" });
+      assert.match(await agent.do("read_page"), /Quince.*\n[^]*Quince/);
+      await agent.do("select", { target: "label=Fruit", values: ["Quince"] });
+      assert.equal(await page.ask(SENT), "q");
+    });
+
     scenario(`${name} takes several values, and its list is closed`, async ({ agent, open }) => {
       const page = await open(formWith(widget, "multiple"));
       await agent.do("select", { target: "label=Fruit", values: ["Apple", "Quince"] });
@@ -63,17 +71,23 @@ onEveryRoute("the face of a hidden select", (scenario) => {
     });
   }
 
-  scenario("a face that shows a choice which its select lacks has not taken it", async ({ agent, open }) => {
+  scenario("a face that shows a choice which its select lacks is doubted", async ({ agent, open }) => {
     const page = await open(formWith(WIDGETS["a box around it"]));
     await page.ask("void face.addEventListener('click', () => (fruit.value = ''))");
-    await agent.fails("NOT_COMMITTED", "select", { target: "label=Fruit", values: ["Pear"] });
+    const reply = await agent.do("select", { target: "label=Fruit", values: ["Pear"] });
+    assert.match(reply, /shows "Pear", but the hidden select .* still has "Choose"/);
   });
 
-  scenario("a text box that takes a hidden select's place is a field of its own", async ({ agent, open }) => {
-    const page = await open(`<form><select name="state" hidden><option>Ohio</select>
-      <div><input name="region" aria-label="Region"></div></form>`);
-    assert.doesNotMatch(await agent.do("read_page"), /combobox/);
-    await agent.form("fill", { values: { Region: "Kent" } });
-    assert.equal(await page.ask("document.forms[0].region.value"), "Kent");
+  scenario("the neighbour of a select that is hidden for another reason is no face", async ({ agent, open }) => {
+    for (const [neighbour, line] of [
+      ['<div><input name="region" aria-label="Region"></div>', /textbox "Region"/],
+      ['<div><input aria-label="Region"></div>', /textbox "Region"/],
+      ['<div role="combobox" aria-label="Office">Ohio</div>', /combobox "Office"/],
+      ['<button aria-haspopup="menu">Export</button>', /button "Export"/],
+    ]) {
+      const { reply } = await open(`<form><select aria-label="State" hidden><option>Ohio</select>${neighbour}</form>`);
+      assert.match(reply, line);
+      assert.doesNotMatch(reply, /State|options=/);
+    }
   });
 });

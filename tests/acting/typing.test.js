@@ -283,16 +283,20 @@ onEveryRoute("typing and choosing", (scenario) => {
     assert.deepEqual(await page.saw(), ["Green"]);
   });
 
-  scenario("a number or a date that the page changes as its field is left is read back so", async ({ agent, open }) => {
-    const page =
-      await open(`<input aria-label="Amount" id="amount" type="number" max="50" onblur="this.value = Math.min(50, this.value); saw.push('left')">
-      <input aria-label="Start" aria-haspopup="dialog" onblur="this.value = this.value.includes('/') ? this.value : ''">`);
-    await agent.do("type", { target: "label=Amount", text: "20" });
-    assert.deepEqual(await page.saw(), []);
-    assert.match(await agent.do("type", { target: "label=Amount", text: "150" }), /the page changed it to "50"/);
-    assert.equal(await page.ask("document.activeElement.id"), "amount");
-    await agent.fails("NOT_COMMITTED", "type", { target: "label=Start", text: "2027-03-04" });
-  });
+  scenario(
+    "a number out of its bounds is named, and a date that its picker drops is refused",
+    async ({ agent, open }) => {
+      const PICKER = `aria-haspopup="dialog" onblur="this.value = this.value.includes('/') ? this.value : ''"`;
+      const page = await open(`<input aria-label="Amount" type="number" max="50" onblur="saw.push(this.value)">
+      <form onsubmit="saw.push(start.value); return false"><label>Start <input id="start" ${PICKER}></label></form>`);
+      assert.match(await agent.do("type", { target: "label=Amount", text: "150" }), /above its maximum of 50/);
+      assert.doesNotMatch(await agent.do("type", { target: "label=Amount", text: "50" }), /maximum/);
+      await agent.fails("NOT_COMMITTED", "type", { target: "label=Start", text: "2027-03-04" });
+      assert.equal(await page.ask("document.activeElement.id"), "start");
+      await agent.do("type", { target: "label=Start", text: "2027-03-04", submit: true });
+      assert.deepEqual(await page.saw(), ["50", "2027-03-04"]);
+    },
+  );
 
   scenario("an editor that catches a paste in a hidden box gets the text there, once", async ({ agent, open }) => {
     const page = await open(`<div id="editor" contenteditable aria-label="Body"><p>Old</p></div>

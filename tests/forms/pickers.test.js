@@ -28,6 +28,21 @@ onEveryRoute("pickers in a form", (scenario) => {
     }
   });
 
+  scenario("no row is pressed to close a calendar", async ({ agent, open }) => {
+    const page = await open(`<form><ul><li style="padding: 20px">${calendar()}${LATER_FIELDS}</li></ul></form>
+      <script>onclick = ({ target }) => void saw.push(target.localName)</script>`);
+    await agent.form("fill", { values: { Start: "2027-03-04" } });
+    assert.deepEqual(await page.saw(), []);
+  });
+
+  scenario("a form for adding stays part of the form around it", async ({ agent, open }) => {
+    await open(
+      `<label>Town <input></label><form><label>Tag <input></label><button>Add</button></form><button>Save</button>`,
+    );
+    const answer = await agent.form("fill", { values: { Town: "Ely", Tag: "red" } });
+    assert.deepEqual([settled(answer).length, answer.controls.map(({ label }) => label)], [2, ["Save"]]);
+  });
+
   scenario("a list in a dialog is closed, and the dialog stays", async ({ agent, open }) => {
     const page =
       await open(`<dialog id="modal" onclick="event.target === this && this.close()"><form style="padding: 20px">
@@ -44,7 +59,7 @@ onEveryRoute("pickers in a form", (scenario) => {
 
   scenario("a value for a widget that is no known field keeps the form back", async ({ agent, open }) => {
     const page = await open(`<form onsubmit="saw.push('sent'); return false"><label>Town <input required></label>
-      <label for="day">Pickup date</label><button type="button" id="day">January 15, 2027</button><button>Send</button></form>`);
+      <label>Fax</label><div>0123</div><label for="day">Pickup date</label><button type="button" id="day">January 15, 2027</button><button>Send</button></form>`);
     assert.match(await agent.do("read_page"), /button "Pickup date" .* text="January 15, 2027"/);
     const { gate } = await agent.form("fill", {
       values: { Town: "Ely", "Pickup date": "2027-03-05" },
@@ -85,9 +100,9 @@ onEveryRoute("pickers in a form", (scenario) => {
   });
 
   scenario("a lone Add button submits, and Review does not pass for Save", async ({ agent, open }) => {
-    const pressed = async (buttons) => {
+    const pressed = async (buttons, more = "") => {
       const page = await open(`<form onsubmit="saw.push(event.submitter.textContent); return false">
-        <label>Town <input required></label>${buttons.map((text) => `<button>${text}</button>`).join("")}</form>`);
+        <label>Town <input required></label>${buttons.map((text) => `<button>${text}</button>`).join("")}${more}</form>`);
       await agent.form("fill", { values: { Town: "Ely" }, allow_submit: true });
       return page.saw();
     };
@@ -96,6 +111,8 @@ onEveryRoute("pickers in a form", (scenario) => {
     assert.deepEqual(await pressed(["Add address", "Okay then"]), ["Okay then"]);
     assert.deepEqual(await pressed(["Save and continue edit", "Save"]), ["Save"]);
     assert.deepEqual(await pressed(["Review your changes", "Save changes"]), []);
+    assert.deepEqual(await pressed(["Save edit", "Publish"]), ["Save edit"]);
+    assert.deepEqual(await pressed(["Add row"], '<button type="button">Looks good</button>'), []);
     assert.deepEqual(await pressed(["Save", "Continue"]), ["Continue"]);
   });
 });

@@ -1,5 +1,7 @@
 //! The buttons that submit a form, or go on to its next page.
 
+use std::collections::HashSet;
+
 use pillion_model::Node;
 use serde::Deserialize;
 
@@ -58,6 +60,18 @@ impl FormControl {
     pub fn advances(&self) -> bool {
         self.purpose() == Some(Purpose::Advance)
     }
+}
+
+/// Those of a document's buttons that may be a way on. One that adds something is none, if an unknown one follows it.
+pub fn with_purpose(controls: Vec<FormControl>) -> Vec<FormControl> {
+    let mut groups_with_later = HashSet::new();
+    let has_purpose = |control: &FormControl| {
+        let is_last = !SIDEWAYS.occur_in(&words(&control.node.name)) && groups_with_later.insert(control.group);
+        control.purpose().is_some_and(|purpose| purpose != Purpose::Add || is_last)
+    };
+    let mut kept: Vec<_> = controls.into_iter().rev().filter(has_purpose).collect();
+    kept.reverse();
+    kept
 }
 
 /// The likeliest ways on. Several mean that only the agent can tell.

@@ -288,7 +288,7 @@ phrases! {
     /// What a button does to a part of its form, unless the form has no other.
     ADDING = "add|upload|hinzufügen|ajouter|añadir";
     /// What a button does that neither submits nor goes on.
-    SIDEWAYS = "back|previous|prev|cancel|reset|clear|delete|deletion|test|remove|draft|later|another|edit|editing
+    SIDEWAYS = "back|previous|prev|cancel|reset|clear|delete|deletion|test|remove|draft|later|another|continue edit|editing
         browse|search|preview|skip
         close|with google|with facebook|with apple|with linkedin|with github|with microsoft|code|coupon|filter|filters|zurück|abbrechen
         löschen|entwurf|bearbeiten|suchen|retour|précédent|annuler|supprimer|brouillon|modifications|rechercher

@@ -23,9 +23,9 @@ const ALIGNMENTS = /** @type {const} */ (["center", "end", "start"]);
 /**
  * Brings an element into view and finds a point on it.
  * @param {Handle} handle
- * @param {{ field: boolean, enabled: boolean, press: boolean, still: boolean, blank: boolean, attempt: number }} options
+ * @param {{ field: boolean, enabled: boolean, press: boolean, still: boolean, blank: boolean, through: boolean, attempt: number }} options
  */
-export async function aim(handle, { field, enabled, press, still, blank, attempt }) {
+export async function aim(handle, { field, enabled, press, still, blank, through, attempt }) {
   const element = fromHandle(handle);
   /** @type {(why: Obstacle, at?: Point) => object} */
   const blocked = (why, at) => {
@@ -43,8 +43,7 @@ export async function aim(handle, { field, enabled, press, still, blank, attempt
     owners.find((owner) => isRendered(owner) && owner.getBoundingClientRect().width > 1) ?? standIn(element);
   const test = () => {
     const found = hitTest(element, owners, press && !field && !CONTROL_ROLES.has(roleOf(element)));
-    // What is only pointed at or dropped on need not take the input itself.
-    const point = "point" in found || press || field ? undefined : pointUnderClearLayer(element);
+    const point = through && !("point" in found) && pointUnderClearLayer(element);
     return point ? { point } : found;
   };
   const blankPoint = blank && blankPointOf(element);

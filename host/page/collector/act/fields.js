@@ -1,7 +1,7 @@
 // Text fields and checkboxes: what kind each is, focusing it, and reading it back.
 
-import { codeBoxes, controlOf } from "../../../broker/page/sensitive.js";
-import { PICKER_TYPES, takesText } from "../dom/controls.js";
+import { codeBoxes, controlOf, labelsOf } from "../../../broker/page/sensitive.js";
+import { formAround, PICKER_TYPES, takesText } from "../dom/controls.js";
 import {
   fromHandle,
   handleOf,
@@ -114,7 +114,10 @@ export function inspectField(handle, isRaw) {
     entrusted: holdsFilledSecret(field),
     value: textField ? readField(handleOf(field)) : "",
     greatest: segmentsOf(field).map((segment) => Number(segment.ariaValueMax) || 0),
-    hasPicker: field.matches("[aria-haspopup=dialog], [aria-haspopup=grid]"),
+    hasPicker:
+      field.matches("input:is([aria-haspopup=dialog], [aria-haspopup=grid])") &&
+      labelsOf(field).length > 0 &&
+      formAround(field) !== undefined,
     bounds: ["min", "max"].map((end) =>
       parseFloat(field.getAttribute(end) ?? field.getAttribute(`aria-value${end}`) ?? ""),
     ),

@@ -1,12 +1,12 @@
 // Which element a press at a point would reach.
 
 import { labelsOf } from "../../../broker/page/sensitive.js";
-import { overlap, viewportBox } from "../dom/geometry.js";
+import { isOutOfFlow, overlap, viewportBox } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
 import { shownContent } from "../dom/names.js";
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf } from "../dom/roles.js";
-import { faceAround } from "../dom/select-faces.js";
+import { faceAround, selectBehind } from "../dom/select-faces.js";
 import { boxOfArea, drawnBox, pointsAlong } from "../dom/shapes.js";
 import { sourceText } from "../dom/text.js";
 import { ancestorsOf, closest, contains, elementAt, parentOf } from "../dom/tree.js";
@@ -110,6 +110,17 @@ export function innerControlAt(element, hit) {
 }
 
 /**
+ * Whether an element is in a layer that hangs from a select, or over it.
+ * @param {Element | null} element
+ * @param {Element} select
+ */
+export function liesInList(element, select) {
+  const { height } = select.getBoundingClientRect();
+  const isList = (/** @type {Element} */ at) => isOutOfFlow(at) && at.clientHeight > height;
+  return ancestorsOf(element, (at) => contains(at, select)).some(isList);
+}
+
+/**
  * Whether a press on `hit` is a press on `owner`, and not on another control inside it.
  * @param {Element} owner
  * @param {Element} element
@@ -117,6 +128,7 @@ export function innerControlAt(element, hit) {
  */
 export function reaches(owner, element, hit) {
   if (hit && owner === element && isSelectionFrame(hit, element)) return true;
+  if (selectBehind(element) && liesInList(hit, element)) return false;
   // The browser names a component for a point on the text that it has been given, and not the part that draws that text.
   if (hit?.shadowRoot?.contains(element) && element.querySelector(":scope > slot")) return true;
   const met = closest(
@@ -211,8 +223,8 @@ export function pointUnderClearLayer(element) {
   return pointsOn(element).find(({ x, y }) => {
     const hit = elementAt(x, y);
     if (!(hit instanceof HTMLElement) || hit.firstElementChild || sourceText(hit) || roleOf(hit)) return false;
-    const { position, backgroundColor, backgroundImage } = getComputedStyle(hit);
-    const isClear = rgbaOf(backgroundColor)?.[3] === 0 && backgroundImage === "none";
+    const { cursor, position, backgroundColor, backgroundImage } = getComputedStyle(hit);
+    const isClear = rgbaOf(backgroundColor)?.[3] === 0 && backgroundImage === "none" && !/wait|progress/.test(cursor);
     return (
       isClear &&
       position === "absolute" &&

@@ -3,7 +3,7 @@
 import { controlOf } from "../../../broker/page/sensitive.js";
 import { boxOverVeil } from "../dom/backdrop.js";
 import { submitsForm, takesText } from "../dom/controls.js";
-import { isOutOfFlow, liesWithin, scrolls } from "../dom/geometry.js";
+import { liesWithin, scrolls } from "../dom/geometry.js";
 import { DIALOG_SELECTOR, fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
 import { holdsSecret, nameOf, ownText, rawValueOf, shownContent } from "../dom/names.js";
 import { checkedState, FIELD_ROLES, isDisabled, isReadOnly, roleOf } from "../dom/roles.js";
@@ -28,6 +28,7 @@ import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
 import { describe, offeredOptions } from "../read/lines.js";
 import { controlFor } from "./fields.js";
 import { actedOn } from "./hit-target.js";
+import { liesInList } from "./hit-test.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 export const OPTION_SELECTOR =
@@ -88,11 +89,8 @@ const closestConcealed = closestFinder((at) => isConcealed(getComputedStyle(at))
  */
 function liesOnWidget(element, chooser) {
   const { left, right, top } = chooser.getBoundingClientRect();
-  const isList = (/** @type {Element} */ at) => isOutOfFlow(at) && at.clientHeight > widget.closedHeight;
-  return (
-    liesWithin(element.getBoundingClientRect(), { left, right, top, bottom: top + widget.closedHeight }) &&
-    !ancestorsOf(element, (at) => contains(at, chooser)).some(isList)
-  );
+  const closed = { left, right, top, bottom: top + widget.closedHeight };
+  return liesWithin(element.getBoundingClientRect(), closed) && !liesInList(element, chooser);
 }
 
 /**
@@ -118,11 +116,12 @@ function showingText(elements) {
  * @param {Element[]} inside
  */
 function undeclaredOptions(chooser, inside) {
-  if (widget.earlier && !widget.wasListed) return { options: [], hasClosed: false };
   // A choice has closed the list, so what shows now is no part of it.
   const wasChoice = actedOn && widget.plainOptions.has(actedOn) && !isVisible(actedOn);
   const hasChosen = wasChoice && ![...widget.plainOptions].some(isVisible);
-  const shown = showingText(widget.earlier || hasChosen ? pageElements() : inside);
+  const mayBeElsewhere = hasChosen || (widget.earlier && widget.wasListed);
+  const isUnopened = widget.earlier && !widget.wasListed;
+  const shown = showingText(mayBeElsewhere ? pageElements() : isUnopened && !selectBehind(chooser) ? [] : inside);
   if (hasChosen) widget.earlier = { texts: new WeakSet(shown), count: 0 };
   const { earlier } = widget;
   const isPressable = (/** @type {Element} */ text) =>
@@ -137,7 +136,10 @@ function undeclaredOptions(chooser, inside) {
       !liesOnWidget(text, chooser),
   );
   for (const option of options) widget.plainOptions.add(option);
-  return { options, hasClosed: !options.length && !takesText(chooser) && shown.length < (earlier?.count ?? 0) - 1 };
+  return {
+    options,
+    hasClosed: !options.length && !isUnopened && !takesText(chooser) && shown.length < (earlier?.count ?? 0) - 1,
+  };
 }
 
 /** The checkbox or radio button whose label an option is. @param {Element | undefined} option */
@@ -189,7 +191,12 @@ export function inspectChooser(handle) {
   widget = { ...unknownWidget(), box: widgetAround(chooser) };
   if (!open && !native && !suggests) {
     const texts = showingText(pageElements());
-    widget.earlier = { texts: new WeakSet(texts), count: texts.length };
+    // A face's own list may be open already, and what shows in it then is no earlier text.
+    const isListed = (/** @type {Element} */ text) => contains(chooser, text) && liesInList(text, chooser);
+    const isFace = selectBehind(chooser) !== undefined;
+    widget.earlier = isFace
+      ? { texts: new WeakSet(texts.filter((text) => !isListed(text))), count: 0 }
+      : { texts: new WeakSet(texts), count: texts.length };
     widget.foreignOptions = new WeakSet(allElements().filter(isShownOption));
     widget.closedHeight = chooser.getBoundingClientRect().height;
     widget.focusBefore = focusedElement();
@@ -306,14 +313,15 @@ export function readChooser(handle) {
     if (children.some(isWrittenText)) shown.push(shownContent(element));
     for (const child of children) if (child instanceof Element) gather(child);
   };
-  const chosen = [...((chooser && selectBehind(chooser))?.selectedOptions ?? [])].map((option) => squash(option.label));
-  if (chosen.some(Boolean)) shown.push(...chosen);
-  else gather(widget.box);
+  gather(widget.box);
+  const options = (chooser && selectBehind(chooser))?.selectedOptions ?? [];
+  const [chosen, drawn] = [[...options].map((option) => squash(option.label)).filter(Boolean), shown.filter(Boolean)];
   const isInDialog = closest(widget.box, (at) => at.matches(DIALOG_SELECTOR) || at === boxOverVeil()) !== undefined;
   return {
-    shown: shown.filter(Boolean),
+    shown: chosen.length ? chosen : drawn,
+    drawn: chosen.length ? drawn : [],
     open: chooser?.getAttribute("aria-expanded") === "true",
     isInDialog,
-    isEditable,
+    isEditable: isEditable && !chosen.length,
   };
 }

@@ -1,11 +1,12 @@
 // A list or a calendar that stays open is closed as a person closes it: by a press on a blank place beside its field.
 
+import { boxOverVeil } from "../dom/backdrop.js";
 import { BUTTONS, formAround } from "../dom/controls.js";
 import { isOutOfFlow, overlap, viewportBox } from "../dom/geometry.js";
-import { DIALOG_SELECTOR } from "../dom/identity.js";
+import { DIALOG_SELECTOR, ROW_SELECTOR } from "../dom/identity.js";
 import { actionSelector } from "../dom/listeners.js";
 import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
-import { allElements, ancestorsOf, byId, contains, elementAt, parentOf } from "../dom/tree.js";
+import { allElements, ancestorsOf, byId, closest, contains, elementAt, parentOf } from "../dom/tree.js";
 import { rgbaOf } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { takeRecentlyShown } from "./left-field.js";
@@ -46,19 +47,31 @@ export function blankPointOf(box) {
   return undefined;
 }
 
+/** @param {Element} box */
+function isPressable(box) {
+  const invites = /pointer|text/.test(getComputedStyle(box).cursor);
+  return invites || CONTROL_ROLES.has(roleOf(box)) || box.matches(`label, ${actionSelector}`);
+}
+
+/** @param {Element} box */
+const isPainted = (box) => rgbaOf(getComputedStyle(box).backgroundColor)?.[3] !== 0;
+
 /**
- * The nearest box around a field's widget that has a blank point. A press outside a dialog's sheet would close the dialog.
+ * A box around a field that has a blank point, in the field's form or on its dialog's sheet. A press further out may
+ * close that dialog or end an edit in place, and one in a row may fold the row.
  * @param {number} id
  */
 export function blankBeside(id) {
   const field = byId(id);
-  if (!field) return null;
-  const isPressable = (/** @type {Element} */ at) =>
-    CONTROL_ROLES.has(roleOf(at)) ||
-    at.matches(`label, ${actionSelector}`) ||
-    getComputedStyle(at).cursor === "pointer";
-  const boxes = ancestorsOf(parentOf(widgetAround(field)), (at) => at.matches(DIALOG_SELECTOR) || isOutOfFlow(at));
-  const sheet = boxes.findIndex((box) => rgbaOf(getComputedStyle(box).backgroundColor)?.[3] !== 0);
-  const blank = boxes.slice(boxes.findLastIndex(isPressable) + 1, sheet < 0 ? undefined : sheet + 1).find(blankPointOf);
-  return blank ? { ...describe(blank), name: "" } : null;
+  const dialog = closest(field, (at) => at.matches(DIALOG_SELECTOR) || at === boxOverVeil());
+  const end = dialog ?? (field && formAround(field)?.parentElement);
+  if (!field || !end || ancestorsOf(field, (at) => at === end).some((at) => at.matches(ROW_SELECTOR))) return null;
+  const own = widgetAround(field);
+  const boxes = ancestorsOf(parentOf(own), (at) => at === end || !contains(end, at) || isOutOfFlow(at));
+  const sheet = boxes.findIndex(isPainted);
+  const onSheet = [own, ...boxes.slice(0, sheet < 0 ? undefined : sheet + 1)];
+  const inert = onSheet.slice(onSheet.findLastIndex(isPressable) + 1);
+  // The field's own box comes last, since its widget may count a press there as one inside.
+  const blank = inert.find((box) => box !== own && blankPointOf(box)) ?? inert.find(blankPointOf);
+  return blank && blank !== field ? { ...describe(blank), name: "" } : null;
 }

@@ -40,21 +40,30 @@ function ownHint(element) {
 }
 
 /**
- * A clue to the purpose of a control that has no name. If a neighbour would get the same, its other classes are added.
+ * A clue to the purpose of a control that has no name. If a neighbour would get the same, its other classes are added,
+ * or else a word from its data.
  * @param {Element} element
  */
 export function hintOf(element) {
   const visible = element.matches("input, textarea, select") ? "" : sourceText(element);
   if (visible && !isEditingHost(element)) return cut(visible, 60);
   const hint = ownHint(element);
-  const neighbours = [element.previousElementSibling, element.nextElementSibling];
+  const [before, after] = [element.previousElementSibling, element.nextElementSibling];
+  // Two arrows often have a title between them.
+  const neighbours = [before, after, before?.previousElementSibling, after?.nextElementSibling];
   const twin = neighbours.find((other) => other?.localName === element.localName && ownHint(other) === hint);
   if (!twin) return cut(hint, 60);
   const shared = iconParts(twin).flatMap(meaningfulClasses);
   const own = iconParts(element)
     .flatMap(meaningfulClasses)
     .filter((name) => !shared.includes(name));
-  return cut(squash(`${hint} ${own.slice(0, 2).join(" ")}`), 60);
+  if (own.length) return cut(squash(`${hint} ${own.slice(0, 2).join(" ")}`), 60);
+  const isTelling = (/** @type {Attr} */ { name, value }) =>
+    /^data-(?!state|hover|focus|active)/.test(name) &&
+    /^[a-z]{2,15}$/.test(value) &&
+    !/^(true|false)$/.test(value) &&
+    twin.getAttribute(name) !== value;
+  return cut(squash(`${[...element.attributes].find(isTelling)?.value ?? ""} ${hint}`), 60);
 }
 
 /**

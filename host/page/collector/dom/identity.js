@@ -1,7 +1,7 @@
 // What makes an element the same thing as before: its role, its name and its row.
 
 import { scrolls } from "./geometry.js";
-import { holdsSecret, MAX_NAME_CHARS, nameOf } from "./names.js";
+import { generatedText, holdsSecret, MAX_NAME_CHARS, nameOf } from "./names.js";
 import { FIELD_ROLES, roleOf } from "./roles.js";
 import { cut, hashOf, sourceText, squash } from "./text.js";
 import {
@@ -159,6 +159,9 @@ const placeholders = new WeakMap();
  */
 function lastingName(element) {
   const name = nameOf(element);
+  // A style sheet may add a hint to the option under the pointer.
+  const hint = element.role === "option" ? squash(generatedText(element, "::after")) : "";
+  if (hint && name.endsWith(hint) && name !== hint) return name.slice(0, -hint.length).trim();
   if (name && name === element.getAttribute("placeholder")) placeholders.set(element, name);
   return name || (placeholders.get(element) ?? "");
 }
@@ -186,11 +189,7 @@ export function identityHash(element) {
   const role = roleOf(element);
   const row = role === "iframe" ? undefined : rowOf(element);
   const short = !role && element.childElementCount < 20 && !scrolls(element);
-  // A style sheet may add a hint to the option under the pointer.
-  const written =
-    role === "option" && !element.hasAttribute("aria-label") ? cut(sourceText(element), MAX_NAME_CHARS) : "";
-  const name =
-    written || lastingName(element) || (short ? ownTitle(element) || cut(sourceText(element), MAX_NAME_CHARS) : "");
+  const name = lastingName(element) || (short ? ownTitle(element) || cut(sourceText(element), MAX_NAME_CHARS) : "");
   // A row whose cells are all inputs has no text, so there the other inputs tell which row it is.
   const inputs =
     row && role === "button" && !row.matches(DIALOG_SELECTOR) && rowText(row).length <= 2 * name.length + 8;

@@ -1,7 +1,9 @@
 // A script may hide a native select, and draw a widget in its place. The widget's control is that select's face. A person
 // works the face, while the select has the label, the options and the value that the form sends.
 
-import { ancestorsOf } from "./tree.js";
+import { labelsOf } from "../../../broker/page/sensitive.js";
+import { sourceText, squash } from "./text.js";
+import { ancestorsOf, referenced } from "./tree.js";
 
 const LIST_OPENERS = "[role=combobox], [aria-haspopup], [role=button][aria-expanded]";
 const OTHER_FIELDS = "select, textarea, input[name]:not([type=hidden], [type=search])";
@@ -18,18 +20,45 @@ function isHiddenSelect(element) {
 }
 
 /**
- * Whether a box with no role is drawn as this select. It has a text box to search in, or can be pressed and shows an option.
+ * What a control is called by, apart from the texts inside its widget.
+ * @param {Element} control
  * @param {Element} box
- * @param {Element[]} parts
+ */
+function captionsOf(control, box) {
+  const labels = [...labelsOf(control), ...referenced(control, "aria-labelledby")];
+  const outside = labels.filter((label) => !box.contains(label) && !label.contains(control) && label.role !== "option");
+  return [control.ariaLabel ?? "", ...outside.map(sourceText)].filter(Boolean);
+}
+
+/**
+ * Whether a control stands for this select, and is no mere neighbour of one that is hidden for another reason. It has
+ * no other caption, and its box shows an option, if one is chosen.
+ * @param {Element} control
+ * @param {Element[]} parts The box, and all in it.
  * @param {HTMLSelectElement} select
  */
-function isDrawingOf(box, parts, select) {
-  if (!box.matches(":is(div, span):not([role])") || parts.some((part) => part.matches("button"))) return false;
+function standsFor(control, parts, select) {
+  const labels = new Set([...select.options].map((option) => squash(option.label)).filter(Boolean));
+  const [own, ofSelect] = [captionsOf(control, parts[0]), captionsOf(select, parts[0])];
+  const isShared = (/** @type {string} */ text) =>
+    labels.has(text) || ofSelect.some((other) => text.includes(other) || other.includes(text));
+  if (own.length && ofSelect.length && !own.some(isShared)) return false;
+  const isLabel = (/** @type {Node} */ node) => node instanceof Text && labels.has(squash(node.data));
+  const showsOption = parts.some((part) => [...part.childNodes].some(isLabel));
+  const isBlank = [...select.selectedOptions].every((option) => !option.value);
+  const isField = control.matches("input, [role=combobox]");
+  return showsOption || select.matches("[tabindex='-1']") || (isBlank && isField);
+}
+
+/**
+ * The control of a box with no role: its one text box, or else the box itself if it can be pressed.
+ * @param {Element[]} parts The box, and all in it.
+ */
+function controlOfDrawing([box, ...parts]) {
+  if (!box.matches(":is(div, span):not([role])") || parts.some((part) => part.matches("button"))) return undefined;
   const textBoxes = parts.filter((part) => part instanceof HTMLInputElement && /^(text|search)$/.test(part.type));
-  if (textBoxes.length) return textBoxes.length === 1;
-  const labels = new Set([...select.options].map((option) => option.label.trim()).filter(Boolean));
-  const isLabel = (/** @type {Element} */ at) => !at.firstElementChild && labels.has(at.textContent?.trim() ?? "");
-  return (box.hasAttribute("tabindex") || getComputedStyle(box).cursor === "pointer") && [box, ...parts].some(isLabel);
+  if (textBoxes.length) return textBoxes.length === 1 ? textBoxes[0] : undefined;
+  return box.hasAttribute("tabindex") || getComputedStyle(box).cursor === "pointer" ? box : undefined;
 }
 
 /**
@@ -41,11 +70,11 @@ export function faceOf(select) {
   const [next, parent] = [select.nextElementSibling, select.parentElement];
   for (const box of [next, parent, parent?.parentElement?.matches(LIST_OPENERS) ? parent.parentElement : null]) {
     if (!box?.checkVisibility() || box.matches("form, body")) continue;
-    const parts = [...box.querySelectorAll(":not(option, optgroup)")].filter((part) => part !== select);
-    if ([box, ...parts].some((at) => at.matches(OTHER_FIELDS))) continue;
-    const opener = [box, ...parts].find((at) => at.matches(LIST_OPENERS) && at.checkVisibility());
-    if (opener) return opener;
-    if (!box.parentElement?.matches(LIST_OPENERS) && isDrawingOf(box, parts, select)) return box;
+    const parts = [box, ...box.querySelectorAll(":not(option, optgroup)")].filter((part) => part !== select);
+    if (parts.some((at) => at.matches(OTHER_FIELDS))) continue;
+    const opener = parts.find((at) => at.matches(LIST_OPENERS) && at.checkVisibility());
+    const control = opener ?? (box.parentElement?.matches(LIST_OPENERS) ? undefined : controlOfDrawing(parts));
+    if (control && standsFor(control, parts, select)) return opener ?? box;
   }
   return undefined;
 }

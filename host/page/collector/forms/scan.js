@@ -1,6 +1,6 @@
 // Gathers the facts of a document's forms, and gives their plain fields the focus. Rust decides what goes where.
 
-import { labelsOf } from "../../../broker/page/sensitive.js";
+import { controlOf, labelsOf } from "../../../broker/page/sensitive.js";
 import { focusField, kindOf } from "../act/fields.js";
 import { hitTest, pressTargets } from "../act/hit-test.js";
 import { holdsFilledSecret } from "../act/secrets.js";
@@ -228,10 +228,16 @@ function codeOf(form) {
  */
 function otherLabels(elements, used) {
   const modal = coveringModal();
+  // A label may also stand before a value that cannot be changed.
+  const hasWidget = (/** @type {Element} */ at) =>
+    [at, at.nextElementSibling, controlOf(at.closest("label"))].some((part) =>
+      part?.matches("button, input, [tabindex], :has(button, input, [tabindex])"),
+    );
   const isOther = (/** @type {Element} */ at) =>
     at.matches("label, button:is([aria-haspopup=dialog], [aria-haspopup=listbox])[aria-label]") &&
     (!modal || contains(modal, at)) &&
     !closest(at, (outer) => used.has(outer)) &&
+    hasWidget(at) &&
     isSeeable(at.localName === "label" ? at : (parentOf(at) ?? at));
   return elements.filter(isOther).slice(0, MAX_FORM_FIELDS);
 }

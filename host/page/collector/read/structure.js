@@ -8,6 +8,7 @@ import { CELL_ROLES, roleOf, statesOf } from "../dom/roles.js";
 import { cut } from "../dom/text.js";
 import { closest } from "../dom/tree.js";
 import { everyLine, foldItem, foldRow, withoutRepeatedNames } from "./lines.js";
+import { cellsSpanningBefore } from "./row-spans.js";
 /** @import { Line } from "./lines.js" */
 
 const ROLES_WITH_REF = /^(row|listitem|table|grid|treegrid|listbox|dialog|alertdialog|form|article)$/;
@@ -36,13 +37,18 @@ export function structureLines(element, role, lines, { clickable, scroller, poin
       const others = below.filter((line) => !isTitle(line));
       // A header that is all button gives it the order of sorting.
       if (!name && others[0]) others[0].states = [...(others[0].states ?? []), ...title.states];
-      return [{ role, name: "", children: name || !others.length ? [title, ...others] : others }];
+      return [
+        ...cellsSpanningBefore(element),
+        { role, name: "", children: name || !others.length ? [title, ...others] : others },
+      ];
     }
     const children =
       clickable && onlyText && below.length
         ? [{ ...clickableLine(element, text()), states: statesOf(element, role) }]
         : lines;
-    return closest(element, (at) => roleOf(at) === "row") ? [{ role, name: "", children }] : children;
+    return closest(element, (at) => roleOf(at) === "row")
+      ? [...cellsSpanningBefore(element), { role, name: "", children }]
+      : children;
   }
   if (role === "heading") {
     const children = below.filter((line) => line.control);

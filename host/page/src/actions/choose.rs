@@ -55,6 +55,8 @@ pub(crate) struct Shown {
     is_in_dialog: bool,
     /// Whether one of the texts is in a box for typing, where it may be a mere search.
     is_editable: bool,
+    /// What a face draws, where `shown` is the value of the select behind it.
+    drawn: Vec<String>,
 }
 
 impl Shown {
@@ -161,7 +163,12 @@ impl Turn<'_> {
             return Ok(());
         }
         if shown.is_in_dialog && !self.lies_under_something(select).await? {
-            return self.press_beside(select).await;
+            self.press_beside(select).await?;
+            if self.shown_in(select).await?.is_some_and(|shown| shown.open) {
+                let opener = self.pin(select)?;
+                self.click_and_settle(&opener, Approach::PRESS_FIELD).await?;
+            }
+            return Ok(());
         }
         let told = self.said.len();
         self.press_key("Escape", &Chord::parse("Escape")?, None).await?;
@@ -358,6 +365,13 @@ impl Turn<'_> {
                 ));
                 return Ok(());
             }
+            if options.is_empty() && after.drawn.iter().any(|text| names_option(text, option, false)) {
+                let (chosen, held) = (brief(&option.label), brief(&after.shown.join(", ")));
+                self.doubt(format!(
+                    "{label} shows {chosen}, but the hidden select that its form sends still has {held}."
+                ));
+                return Ok(());
+            }
             let error = not_committed(select, &option.label, &after.shown);
             let may_wait = after.open && !options.is_empty();
             return Err(self.outcome(if may_wait {
@@ -377,7 +391,9 @@ impl Turn<'_> {
         if let Some(options) = self.hunt(select, hunt, &mut seen).await? {
             return pick(select, &options, wanted).map(Some);
         }
-        let free_text = seen.is_empty() && self.keeps_text(select, wanted).await?;
+        let free_text = seen.is_empty()
+            && self.listing(select).await?.is_some_and(|listing| listing.search.is_some())
+            && self.keeps_text(select, wanted).await?;
         if free_text { Ok(None) } else { pick(select, &seen, wanted).map(Some) }
     }
 

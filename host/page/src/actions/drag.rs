@@ -2,6 +2,7 @@
 //! button held, and a frame after each.
 
 use pillion_model::{Code, Result, Target};
+use tokio::time::Instant;
 
 use crate::actions::pointer::Arrival;
 use crate::actions::reach::{Approach, Reached};
@@ -30,7 +31,14 @@ impl Turn<'_> {
     pub async fn drag(&mut self, target: &Target, to: &Spot) -> Result<()> {
         let mut end = match to {
             Spot::Target(to) => {
-                DropPlace { line: self.reach(to, Approach::HOVER, self.action_limit()).await?.line, point: None }
+                // A clear layer that goes by itself was only a sign of being busy. One that stays is the drop zone.
+                let reached = match self.reach(to, Approach::HOVER, self.action_limit()).await {
+                    Err(error) if error.code == Code::NotActionable => {
+                        self.reach(to, Approach::DROP, Instant::now()).await
+                    }
+                    reached => reached,
+                };
+                DropPlace { line: reached?.line, point: None }
             }
             Spot::Pixel(pixel) => self.place_at(*pixel).await?,
         };

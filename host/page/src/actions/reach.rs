@@ -25,15 +25,19 @@ pub(crate) struct Approach {
     still: bool,
     /// Whether to aim where nothing inside the element is drawn.
     blank: bool,
+    /// Whether a clear layer of the element's own box may lie over it.
+    through: bool,
     attempt: usize,
 }
 
 impl Approach {
-    pub const PRESS: Self = Self { field: false, enabled: true, press: true, still: false, blank: false, attempt: 0 };
+    pub const PRESS: Self =
+        Self { field: false, enabled: true, press: true, still: false, blank: false, through: false, attempt: 0 };
     pub const PRESS_BLANK: Self = Self { still: true, blank: true, ..Self::PRESS };
     pub const PRESS_FIELD: Self = Self { field: true, ..Self::PRESS };
     pub const FIELD: Self = Self { press: false, ..Self::PRESS_FIELD };
     pub const HOVER: Self = Self { enabled: false, press: false, ..Self::PRESS };
+    pub const DROP: Self = Self { through: true, ..Self::HOVER };
 }
 
 #[derive(Debug, Deserialize)]
@@ -140,7 +144,7 @@ impl Turn<'_> {
     /// A point on an element, in the middle of an action. Only if `may_scroll` is it brought into view.
     pub(crate) async fn point_on(&mut self, line: &Line, may_scroll: bool) -> Result<Option<Point>> {
         for attempt in 0..if may_scroll { LIFT_POINTER_AT } else { 1 } {
-            match self.aim(line, Approach { still: !may_scroll, attempt, ..Approach::HOVER }).await?.1 {
+            match self.aim(line, Approach { still: !may_scroll, attempt, ..Approach::DROP }).await?.1 {
                 Aim::Ready { point, .. } => return Ok(Some(point)),
                 Aim::Blocked { why: Obstacle::Pill, at: Some(at), .. } => {
                     self.in_page(self.page.engine.step_aside(at)).await?

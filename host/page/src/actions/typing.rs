@@ -71,18 +71,18 @@ pub(crate) struct Inspected {
     pub(super) value: String,
     /// The highest value of each segment.
     greatest: Vec<f64>,
+    /// Whether it declares a picker, and is no editor in place, which might close as it is left.
     has_picker: bool,
     /// The least and the greatest number that it declares.
     bounds: (Option<f64>, Option<f64>),
 }
 
 impl Inspected {
-    /// A page puts a number right that is out of bounds, and drops a date that it cannot read, only as the field is left.
-    fn may_change_when_left(&self, text: &str) -> bool {
-        let (least, greatest) = self.bounds;
-        let is_out = |number: f64| least.is_some_and(|it| number < it) || greatest.is_some_and(|it| number > it);
-        self.kind == TextKind::Line
-            && (text.trim().parse().is_ok_and(is_out) || self.has_picker && Date::parse(text).is_some())
+    /// The bound that a number breaks. A page may put such a number right as its field is left.
+    fn broken_bound(&self, text: &str) -> Option<String> {
+        let (number, (least, greatest)) = (text.trim().parse::<f64>().ok()?, self.bounds);
+        let below = least.filter(|least| number < *least).map(|least| format!("below its minimum of {least}"));
+        below.or(greatest.filter(|most| number > *most).map(|most| format!("above its maximum of {most}")))
     }
 
     /// A mask would make another date of the digits of an ISO one, so that is written as the placeholder asks.
@@ -199,7 +199,8 @@ impl Turn<'_> {
         let pace = typing.delay.map_or(Pace::Burst, Pace::Delay);
         let entry = Entry { field: &field, text: &text, append: typing.append, pace };
         let mut now = self.enter_until_kept(permit, &line, entry, &wanted).await?;
-        if now.as_deref().is_some_and(|now| field.may_change_when_left(now)) {
+        // A picker drops a date that it cannot read only as its box is left.
+        if field.has_picker && !typing.submit && now.as_deref().and_then(Date::parse).is_some() {
             self.take_focus_off(&line).await?;
             now = self.read_field(&line).await?;
             self.ask_about(&line.frame, collector::focus_field(line.id(), "keep")).await?;
@@ -296,6 +297,9 @@ impl Turn<'_> {
             self.passed_on.push(line.id());
         }
         match outcome {
+            ReadBack::Kept if let Some(bound) = field.broken_bound(now).filter(|_| !submits) => {
+                self.doubt(format!("Typed into {label}, but that is {bound}, so the page may change or refuse it."));
+            }
             ReadBack::Kept => self.done(format!("Typed into {label}.")),
             ReadBack::Formatted => self.done(format!("Typed into {label}. The page changed it to {holds}.")),
             _ if beside.as_ref().is_some_and(|beside| is_passed_on(wanted, now, beside)) => {
