@@ -115,4 +115,26 @@ onEveryRoute("pickers in a form", (scenario) => {
     assert.deepEqual(await pressed(["Add row"], '<button type="button">Looks good</button>'), []);
     assert.deepEqual(await pressed(["Save", "Continue"]), ["Continue"]);
   });
+
+  scenario("radio buttons with a name each are one field in their fieldset", async ({ agent, open }) => {
+    const page =
+      await open(`<form><fieldset><span>Shipping</span><div><label><input type="radio" name="one"> Air</label>
+      <label><input type="radio" name="two" id="sea"> Sea</label></div></fieldset></form>`);
+    assert.equal((await agent.form("fill", { values: { Shipping: "Sea" } })).gate.ready, true);
+    assert.equal(await page.ask("sea.checked"), true);
+  });
+
+  scenario("the page behind a dialog on a veil is no part of the form", async ({ agent, open }) => {
+    const page = await open(`<button onclick="saw.push('behind')">Create</button><input aria-label="Search">
+      <div role="dialog" style="position: fixed; inset: 0; background: #0008"><div style="background: white; margin: 150px">
+      <form><label>Title <input required></label></form><button onclick="saw.push('created')">Create</button></div></div>`);
+    await agent.form("fill", { values: { Title: "Plan" }, allow_submit: true });
+    assert.deepEqual(await page.saw(), ["created"]);
+  });
+
+  scenario("an asterisk that is overruled says how to go on", async ({ agent, open }) => {
+    await open(`<form><label>Query name* <input></label></form>`);
+    const { gate } = await agent.form("fill", { values: { "Query name": "" } });
+    assert.match(gate.blockers[0].detail, /going by its asterisk/);
+  });
 });

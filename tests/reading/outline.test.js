@@ -186,4 +186,16 @@ onEveryRoute("the outline", (scenario) => {
     const { reply } = await open(`<div>${arrow("previous")}<b>March</b>${arrow("next")}</div>`);
     assert.match(reply, /hint="previous pager"[^]*hint="next pager"/);
   });
+
+  scenario(
+    "a box with no name is told by its column, and a drawn one is checked by its class",
+    async ({ agent, open }) => {
+      const { reply } =
+        await open(`<table><tr><th colspan="2"><th>Sort on<tr><td>Owner<td>Any<td><input type="radio"></table>
+      <span class="tick tick-not-checked" style="display: block; width: 14px; height: 14px" onclick="this.className = 'tick tick-checked'"></span>`);
+      assert.match(reply, /radio .* column="Sort on"/);
+      assert.doesNotMatch(reply, / checked$/m);
+      assert.match(await agent.do("click", { target: "css=.tick" }), /\+ clickable .* checked$/m);
+    },
+  );
 });

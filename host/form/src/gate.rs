@@ -52,6 +52,12 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Blo
         _ if is_empty && field.required == Some(Requirement::Terms) => {
             (BlockerKind::RequiredEmpty, format!("{label} seems to be an agreement, and so required."))
         }
+        _ if is_empty && field.required == Some(Requirement::Asterisk) && standing == Standing::Holds => (
+            BlockerKind::RequiredEmpty,
+            format!(
+                "{label} is required, going by its asterisk. If that means something else, click the button yourself."
+            ),
+        ),
         _ if is_empty && field.required.is_some() => (BlockerKind::RequiredEmpty, format!("{label} is required.")),
         Standing::Differs | Standing::Lacks if is_identity => {
             (BlockerKind::IdentityMismatch, format!("{label} is not as in the profile."))

@@ -24,7 +24,7 @@ const PAGING_ENDINGS: &str = "pagetoken|nexttoken|continuationtoken";
 const PARAMETER_WORDS: &str = "key|sig|sid|auth|oauth|session|pass|pw|otp|hmac|bearer";
 /// Before `key`, these make the name an ordinary one.
 const ORDINARY_KEYS: &str = "sort|sorting|order|group|filter|search|cache|partition|primary|foreign|row|column|field
-    project|issue|product|category|item|page|tab|lang|language|locale|translation|message|hot|shortcut|idempotency";
+    project|issue|product|category|item|page|tab|lang|language|locale|translation|message|hot|shortcut|idempotency|orderby|sortby|groupby";
 /// With one of these in its name, a parameter is a credential if its value looks random.
 const DOUBTFUL_PARTS: &str = "token|secret|password|key|auth|session|ticket|code";
 /// What follows `Bearer` in a sentence.

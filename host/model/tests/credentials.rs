@@ -49,7 +49,7 @@ fn credentials_are_hidden_and_the_text_around_them_stays() {
 fn ordinary_text_stays() {
     let texts = [
         "/s?keyword=tea&keywords=a1b2c3d4e5f6g7h8i9j0k1&author=ada&author_id=7&monkey=banana&turkey=1&hotkey=k",
-        "/s?sort_key=name&sortKey=price&sortkey=date&projectKey=ABC&pageToken=CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA",
+        "/s?sort_key=name&sortKey=price&sortkey=date&orderByKey=name&projectKey=ABC&pageToken=CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA",
         "/s?code=DE&country_code=DE&zipcode=123456&token_type=bearer&design=1&passenger=2&side=left&token=",
         "https://a.test/@ada?mail=ada@b.test https://a.test//x@2x.png mailto:ada@b.test",
         "SyntaxError: Unexpected token: } key=Enter code=ECONNRESET {key: Enter, code: 404}",

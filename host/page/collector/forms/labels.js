@@ -17,6 +17,7 @@ import { checkedState, roleOf } from "../dom/roles.js";
 import { cut, squash } from "../dom/text.js";
 import { ancestorsOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
+import { columnHeaderOf } from "../read/label-beside.js";
 import { FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
 /** @import { Layout, Unit } from "./parts.js" */
 
@@ -106,16 +107,6 @@ function textBeside(start, way, layout, skipped, passed = 0) {
     if (isShared) break;
   }
   return undefined;
-}
-
-/**
- * The header of the table column that a field stands in.
- * @param {Element} element
- */
-function columnHeaderOf(element) {
-  const cell = element.closest("td");
-  const header = cell?.closest("table")?.rows[0]?.cells[cell.cellIndex];
-  return header?.localName === "th" && header.parentElement !== cell?.parentElement ? header : undefined;
 }
 
 /**

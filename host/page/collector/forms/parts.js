@@ -3,6 +3,7 @@
 import { codeBoxes, labelsOf } from "../../../broker/page/sensitive.js";
 import { kindOf } from "../act/fields.js";
 import { hitTest } from "../act/hit-test.js";
+import { boxOverVeil } from "../dom/backdrop.js";
 import { formAround, PICKER_TYPES, takesText } from "../dom/controls.js";
 import { isOutOfFlow, isPageRoot, pageBox, showsIn, withMargin } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
@@ -24,7 +25,8 @@ export const GROUPINGS = "fieldset, [role=group], [role=radiogroup]";
 
 /** The open modal dialog. Whatever it declares, one covers nothing that lies in the page's flow, or is a text box's own picker. */
 export function coveringModal() {
-  const modal = openModal();
+  const veiling = boxOverVeil();
+  const modal = openModal() ?? (veiling?.matches(DIALOG_SELECTOR) ? veiling : undefined);
   if (!modal) return undefined;
   const isItsBox = (/** @type {Element} */ at) =>
     at.matches("input[aria-expanded=true]") && !contains(modal, at) && "point" in hitTest(at, [at]);
@@ -130,6 +132,21 @@ function isCheckboxList(box, kinds) {
 }
 
 /**
+ * A script that keeps the choice itself may give each radio button of a fieldset another name.
+ * @param {Element} radio
+ */
+function fieldsetOfNamedRadios(radio) {
+  const fieldset = radio.closest("fieldset");
+  const names = [...(fieldset?.elements ?? [])].map(
+    (other) => other.matches("[type=radio]") && other.getAttribute("name"),
+  );
+  const isAlone = () => document.getElementsByName(radio.getAttribute("name") ?? "").length === 1;
+  return names.length > 1 && names.every(Boolean) && new Set(names).size === names.length && isAlone()
+    ? fieldset
+    : null;
+}
+
+/**
  * A key that the radio buttons or checkboxes of one field share.
  * @param {Element} element
  * @param {string} kind
@@ -144,7 +161,7 @@ function groupKeyOf(element, kind, kinds, lists) {
   const host = kind === "radio" && !box && root instanceof ShadowRoot ? root.host : undefined;
   const own = (element instanceof HTMLInputElement && element.name) || host?.getAttribute("name");
   const name = own && `${kind} ${idOf(groupElementOf(element))} ${own}`;
-  if (kind === "radio") return name || (box ?? parentOf(element));
+  if (kind === "radio") return fieldsetOfNamedRadios(element) || name || (box ?? parentOf(element));
   if (box && !lists.has(box)) lists.set(box, isCheckboxList(box, kinds));
   return box && lists.get(box) ? box : name || element;
 }

@@ -53,3 +53,16 @@ export function labelBeside(field) {
     return isWrittenAsLabel || !element?.matches("td:not(:first-child), td:nth-last-child(n + 3)") ? text : "";
   return isWrittenAsLabel && label.bottom <= box.top + 2 && box.top - label.bottom < 30 ? text : "";
 }
+
+/**
+ * The header of the table column that a field stands in.
+ * @param {Element} element
+ */
+export function columnHeaderOf(element) {
+  const cell = element.closest("td");
+  const headers = cell?.closest("table")?.rows[0];
+  if (!cell || !headers || headers === cell.parentElement) return undefined;
+  const { x, width } = cell.getBoundingClientRect();
+  const isAbove = (/** @type {DOMRect} */ { left, right }) => left <= x + width / 2 && x + width / 2 <= right;
+  return [...headers.cells].find((header) => header.localName === "th" && isAbove(header.getBoundingClientRect()));
+}

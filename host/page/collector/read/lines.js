@@ -8,7 +8,7 @@ import { holdsSecret, MAX_VALUE_CHARS, nameOf, rawValueOf, shownContent } from "
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf, statesOf } from "../dom/roles.js";
 import { selectBehind } from "../dom/select-faces.js";
 import { cut } from "../dom/text.js";
-import { labelBeside } from "./label-beside.js";
+import { columnHeaderOf, labelBeside } from "./label-beside.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 /**
@@ -49,6 +49,8 @@ export function controlLine(element, role) {
   /** @type {[string, string][]} */
   const facts = [];
   const isField = () => element.localName === "button" && labelsOf(element).length > 0;
+  const header = !name && element.matches("input, select, textarea") && columnHeaderOf(element);
+  if (header) facts.push(["column", cut(shownContent(header), 40)]);
   if (!name) facts.push(["hint", hintOf(element)]);
   else if (
     /^(button|link)$/.test(role) &&

@@ -11,6 +11,8 @@ import { everyLine, foldItem, foldRow, withoutRepeatedNames } from "./lines.js";
 import { cellsSpanningBefore } from "./row-spans.js";
 /** @import { Line } from "./lines.js" */
 
+/** A checkbox of a script's making may keep its state in nothing but a class. */
+const CHECKED_CLASS = /(^|(?<!\b(un|not))[-_])checked$/;
 const ROLES_WITH_REF = /^(row|listitem|table|grid|treegrid|listbox|dialog|alertdialog|form|article)$/;
 
 /**
@@ -95,7 +97,15 @@ export function structureLines(element, role, lines, { clickable, scroller, poin
  */
 export function clickableLine(element, name) {
   const hint = name ? "" : hintOf(element);
-  return { role: "clickable", name, handle: handleOf(element), control: true, facts: hint ? [["hint", hint]] : [] };
+  const states = [...element.classList].some((name) => CHECKED_CLASS.test(name)) ? ["checked"] : [];
+  return {
+    role: "clickable",
+    name,
+    handle: handleOf(element),
+    control: true,
+    facts: hint ? [["hint", hint]] : [],
+    states,
+  };
 }
 
 /**
