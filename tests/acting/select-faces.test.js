@@ -78,14 +78,34 @@ onEveryRoute("the face of a hidden select", (scenario) => {
     assert.match(reply, /shows "Pear", but the hidden select .* still has "Choose"/);
   });
 
-  scenario("the neighbour of a select that is hidden for another reason is no face", async ({ agent, open }) => {
+  scenario("a face that is put off the screen still has its line", async ({ open }) => {
+    const { reply } = await open(`<select tabindex="-1" hidden><option>Pear<option>Quince</select>
+      <div>Pear <input role="combobox" aria-label="Fruit" style="position: absolute; left: -9999px"></div>`);
+    assert.match(reply, /combobox "Fruit" .* value="Pear" options="Pear \| Quince"/);
+  });
+
+  scenario("a select that follows its button is not given to the next field", async ({ open }) => {
+    const field = (name, value) => `<button role="combobox" aria-label="${name}">${value}</button>
+      <select tabindex="-1" aria-hidden="true" style="width: 1px"><option>Low<option selected>${value}</select>`;
+    const { reply } = await open(
+      `<form>${field("Risk", "High")}${field("Cost", "Medium")}<div><input aria-label="Note"></div></form>`,
+    );
+    assert.match(reply, /"Risk" .* options="Low \| High"\n.*"Cost" .* options="Low \| Medium"\n.*textbox "Note"/);
+  });
+
+  scenario("the neighbour of a select that is hidden for another reason is no face", async ({ open }) => {
     for (const [neighbour, line] of [
       ['<div><input name="region" aria-label="Region"></div>', /textbox "Region"/],
       ['<div><input aria-label="Region"></div>', /textbox "Region"/],
       ['<div role="combobox" aria-label="Office">Ohio</div>', /combobox "Office"/],
+      ['<div><label for="box">Region</label><input id="box"></div>', /textbox "Region"/],
+      ['<div style="cursor: pointer"><span>Ohio</span> <span>Iowa</span></div>', /clickable "Ohio Iowa"/],
+      ['<span>Ohio <button aria-haspopup="menu">Actions</button></span>', /button "Actions"/],
       ['<button aria-haspopup="menu">Export</button>', /button "Export"/],
     ]) {
-      const { reply } = await open(`<form><select aria-label="State" hidden><option>Ohio</select>${neighbour}</form>`);
+      const { reply } = await open(
+        `<form><select aria-label="State" hidden><option>Ohio<option>Iowa</select>${neighbour}</form>`,
+      );
       assert.match(reply, line);
       assert.doesNotMatch(reply, /State|options=/);
     }

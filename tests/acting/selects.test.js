@@ -160,25 +160,19 @@ onEveryRoute("selects of a script's making", (scenario) => {
     assert.match(await choose(agent, "Finland (FI)"), /Selected/);
   });
 
-  scenario("a choice that is made already stays, though a second click takes it out", async ({ agent, open }) => {
-    for (const [attribute, changes] of [
-      ["readonly", []],
-      ["", ["", "amount"]],
-    ]) {
-      const page =
-        await open(`<input id="box" role="combobox" aria-label="Column" aria-controls="list" aria-expanded="false" value="amount" ${attribute}>
-        <div id="list" role="listbox" hidden><div role="option" aria-selected="true">amount</div><div role="option">region</div></div>
-        <script>const show = (isOpen) => ((list.hidden = !isOpen), (box.ariaExpanded = isOpen));
-          box.onclick = () => show(true);
-          onkeydown = ({ key }) => void (key === "Escape" && show(false));
-          list.onclick = ({ target }) => {
-            target.ariaSelected = target.ariaSelected !== "true";
-            saw.push((box.value = target.ariaSelected === "true" ? target.textContent : ""));
-            show(false);
-          }</script>`);
-      assert.match(await choose(agent, "amount"), /Selected/);
-      assert.deepEqual(await page.ask("[box.value, list.hidden, saw]"), ["amount", true, changes]);
-    }
+  scenario("a choice that is made already is made again, if a second click takes it out", async ({ agent, open }) => {
+    const page =
+      await open(`<input id="box" role="combobox" aria-label="Column" aria-controls="list" aria-expanded="false" value="amount" readonly>
+      <div id="list" role="listbox" hidden><div role="option" aria-selected="true">amount</div><div role="option">region</div></div>
+      <script>const show = (isOpen) => ((list.hidden = !isOpen), (box.ariaExpanded = isOpen));
+        box.onclick = () => show(true);
+        list.onclick = ({ target }) => {
+          target.ariaSelected = target.ariaSelected !== "true";
+          saw.push((box.value = target.ariaSelected === "true" ? target.textContent : ""));
+          show(false);
+        }</script>`);
+    assert.match(await choose(agent, "amount"), /Selected/);
+    assert.deepEqual(await page.ask("[box.value, saw]"), ["amount", ["", "amount"]]);
   });
 
   scenario("texts that come up before a list is opened are not its options", async ({ agent, open }) => {

@@ -35,14 +35,6 @@ onEveryRoute("pickers in a form", (scenario) => {
     assert.deepEqual(await page.saw(), []);
   });
 
-  scenario("a form for adding stays part of the form around it", async ({ agent, open }) => {
-    await open(
-      `<label>Town <input></label><form><label>Tag <input></label><button>Add</button></form><button>Save</button>`,
-    );
-    const answer = await agent.form("fill", { values: { Town: "Ely", Tag: "red" } });
-    assert.deepEqual([settled(answer).length, answer.controls.map(({ label }) => label)], [2, ["Save"]]);
-  });
-
   scenario("a list in a dialog is closed, and the dialog stays", async ({ agent, open }) => {
     const page =
       await open(`<dialog id="modal" onclick="event.target === this && this.close()"><form style="padding: 20px">
@@ -59,7 +51,7 @@ onEveryRoute("pickers in a form", (scenario) => {
 
   scenario("a value for a widget that is no known field keeps the form back", async ({ agent, open }) => {
     const page = await open(`<form onsubmit="saw.push('sent'); return false"><label>Town <input required></label>
-      <label>Fax</label><div>0123</div><label for="day">Pickup date</label><button type="button" id="day">January 15, 2027</button><button>Send</button></form>`);
+      <label>Fax</label><div>0123 <button type="button">Change</button></div><label for="day">Pickup date</label><button type="button" id="day">January 15, 2027</button><button>Send</button></form>`);
     assert.match(await agent.do("read_page"), /button "Pickup date" .* text="January 15, 2027"/);
     const { gate } = await agent.form("fill", {
       values: { Town: "Ely", "Pickup date": "2027-03-05" },
@@ -99,20 +91,16 @@ onEveryRoute("pickers in a form", (scenario) => {
     assert.deepEqual(await page.saw(), ["Cash"]);
   });
 
-  scenario("a lone Add button submits, and Review does not pass for Save", async ({ agent, open }) => {
-    const pressed = async (buttons, more = "") => {
+  scenario("a button that only reviews or goes on editing does not pass for Save", async ({ agent, open }) => {
+    const pressed = async (buttons) => {
       const page = await open(`<form onsubmit="saw.push(event.submitter.textContent); return false">
-        <label>Town <input required></label>${buttons.map((text) => `<button>${text}</button>`).join("")}${more}</form>`);
+        <label>Town <input required></label>${buttons.map((text) => `<button>${text}</button>`).join("")}</form>`);
       await agent.form("fill", { values: { Town: "Ely" }, allow_submit: true });
       return page.saw();
     };
-    assert.deepEqual(await pressed(["Add"]), ["Add"]);
-    assert.deepEqual(await pressed(["Cancel", "Upload file"]), ["Upload file"]);
-    assert.deepEqual(await pressed(["Add address", "Okay then"]), ["Okay then"]);
     assert.deepEqual(await pressed(["Save and continue edit", "Save"]), ["Save"]);
     assert.deepEqual(await pressed(["Review your changes", "Save changes"]), []);
     assert.deepEqual(await pressed(["Save edit", "Publish"]), ["Save edit"]);
-    assert.deepEqual(await pressed(["Add row"], '<button type="button">Looks good</button>'), []);
     assert.deepEqual(await pressed(["Save", "Continue"]), ["Continue"]);
   });
 

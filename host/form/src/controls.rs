@@ -1,20 +1,16 @@
 //! The buttons that submit a form, or go on to its next page.
 
-use std::collections::HashSet;
-
 use pillion_model::Node;
 use serde::Deserialize;
 
 use crate::normal::words;
-use crate::vocabulary::{ADDING, ADVANCE, FILLERS, REVIEW, SAVE, SIDEWAYS, SUBMIT, SUBMITTED};
+use crate::vocabulary::{ADVANCE, FILLERS, REVIEW, SAVE, SIDEWAYS, SUBMIT, SUBMITTED};
 
 const MAX_WORDS: usize = 5;
 
 /// From the least to the most likely way on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
-    /// It submits, to add something. Beside any other way on, it counts as none.
-    Add,
     /// It submits, under a name that says nothing known.
     Unnamed,
     Save,
@@ -44,8 +40,6 @@ impl FormControl {
         let says = |holds: bool| holds && (self.submits || name.len() <= MAX_WORDS);
         if SIDEWAYS.occur_in(&name) {
             None
-        } else if ADDING.occur_in(&name) {
-            self.submits.then_some(Purpose::Add)
         } else if says(SUBMIT.lead(&name).is_some() && !ADVANCE.occur_in(&name)) {
             Some(Purpose::Submit)
         } else if says(ADVANCE.occur_in(&name)) {
@@ -60,18 +54,6 @@ impl FormControl {
     pub fn advances(&self) -> bool {
         self.purpose() == Some(Purpose::Advance)
     }
-}
-
-/// Those of a document's buttons that may be a way on. One that adds something is none, if an unknown one follows it.
-pub fn with_purpose(controls: Vec<FormControl>) -> Vec<FormControl> {
-    let mut groups_with_later = HashSet::new();
-    let has_purpose = |control: &FormControl| {
-        let is_last = !SIDEWAYS.occur_in(&words(&control.node.name)) && groups_with_later.insert(control.group);
-        control.purpose().is_some_and(|purpose| purpose != Purpose::Add || is_last)
-    };
-    let mut kept: Vec<_> = controls.into_iter().rev().filter(has_purpose).collect();
-    kept.reverse();
-    kept
 }
 
 /// The likeliest ways on. Several mean that only the agent can tell.

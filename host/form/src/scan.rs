@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
-use crate::controls::Purpose;
 use crate::hints::Hint;
 use crate::normal::words;
 use crate::vocabulary::TERMS;
@@ -84,11 +83,11 @@ fn mark_needs(fields: &mut [&mut Field], form: &Group) {
 impl Scan {
     /// Sorts the fields and controls into forms. A group with no way on is part of the one around it.
     pub fn arrange(&mut self, groups: Vec<Group>) {
+        self.controls.retain(|control| control.purpose().is_some());
         crate::dates::gather(&mut self.fields);
         self.fields.iter_mut().for_each(crate::labels::tidy);
         name_fields(&mut self.fields);
         let parents: HashMap<_, _> = groups.iter().filter_map(|group| Some((group.id, group.parent?))).collect();
-        self.drop_side_controls(&parents);
         let mut closed: HashSet<_> = self.controls.iter().map(|control| control.group).collect();
         closed.extend(self.fields.iter().filter(|field| field.aside).map(|field| field.group));
         let root = |id: u64| {
@@ -134,16 +133,6 @@ impl Scan {
             mark_needs(&mut fields, &self.forms[number - 1]);
             crate::assign::assign(&mut fields);
         }
-    }
-
-    /// A button that adds something is a way on only where neither its form nor the form around that has another.
-    fn drop_side_controls(&mut self, parents: &HashMap<u64, u64>) {
-        let goes_on = |control: &&FormControl| control.purpose() > Some(Purpose::Add);
-        let with_way_on: HashSet<_> = self.controls.iter().filter(goes_on).map(|control| control.group).collect();
-        let is_form = |group: &u64| with_way_on.contains(group) && self.fields.iter().any(|it| it.group == *group);
-        let is_alone =
-            |it: &FormControl| !with_way_on.contains(&it.group) && !parents.get(&it.group).is_some_and(is_form);
-        self.controls.retain(|control| goes_on(&control) || control.purpose().is_some() && is_alone(control));
     }
 
     pub fn fields_of(&self, form: usize) -> impl Iterator<Item = &Field> + Clone {

@@ -285,14 +285,12 @@ phrases! {
     ADVANCE = "next|continue|proceed|review|weiter|fortfahren|suivant|suivante|continuer|siguiente|continuar|seguinte|próximo|avançar
         avanti|continua|successivo|volgende|verder|doorgaan|dalej|nästa|fortsätt|næste|neste";
     REVIEW = "review";
-    /// What a button does to a part of its form, unless the form has no other.
-    ADDING = "add|upload|hinzufügen|ajouter|añadir";
     /// What a button does that neither submits nor goes on.
-    SIDEWAYS = "back|previous|prev|cancel|reset|clear|delete|deletion|test|remove|draft|later|another|continue edit|editing
+    SIDEWAYS = "back|previous|prev|cancel|reset|clear|delete|deletion|test|remove|draft|later|add|another|continue edit|editing|upload
         browse|search|preview|skip
         close|with google|with facebook|with apple|with linkedin|with github|with microsoft|code|coupon|filter|filters|zurück|abbrechen
-        löschen|entwurf|bearbeiten|suchen|retour|précédent|annuler|supprimer|brouillon|modifications|rechercher
-        atrás|anterior|cancelar|borrar|eliminar|borrador|buscar|voltar|indietro|annulla|vorige|terug|annuleren|wstecz|anuluj
+        löschen|entwurf|hinzufügen|bearbeiten|suchen|retour|précédent|annuler|supprimer|brouillon|ajouter|modifications|rechercher
+        atrás|anterior|cancelar|borrar|eliminar|borrador|añadir|buscar|voltar|indietro|annulla|vorige|terug|annuleren|wstecz|anuluj
         tillbaka|avbryt";
 }
 

@@ -12,7 +12,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::actions::{choose, keyboard, overrides, pointer, reach, scroll, secret, toggle, typing, upload};
+use crate::actions::{choose, keyboard, lists, overrides, pointer, reach, scroll, secret, toggle, typing, upload};
 use crate::engine::Rect;
 use crate::forms::{calendar, scan};
 use crate::logs::FetchedMap;
@@ -94,7 +94,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     layout_faults(with_contrast: bool) -> overrides::LayoutFaults;
     learn_delegates(selectors: &[String]) -> bool;
     leave_field();
-    list_options(select: Handle) -> choose::Listing;
+    list_options(select: Handle) -> lists::Listing;
     move_row_scan(way: &str) -> bool;
     next_frame();
     note_calendars(month_names: &[Vec<&str>]);
@@ -113,7 +113,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     private_clipboard(event: &str, text: &str) -> String;
     put_secret(field: Handle, origin: &str, value: &str, is_password: bool) -> secret::Put;
     read_blocks(field: u64) -> String;
-    read_chooser(select: Handle) -> choose::Shown;
+    read_chooser(select: Handle) -> lists::Shown;
     read_field(field: Handle) -> String;
     read_row_scan(known_above: Option<f64>) -> extract::RowView;
     read_toggle(toggle: Handle) -> String;

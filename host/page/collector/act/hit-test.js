@@ -224,7 +224,10 @@ export function pointUnderClearLayer(element) {
     const hit = elementAt(x, y);
     if (!(hit instanceof HTMLElement) || hit.firstElementChild || sourceText(hit) || roleOf(hit)) return false;
     const { cursor, position, backgroundColor, backgroundImage } = getComputedStyle(hit);
-    const isClear = rgbaOf(backgroundColor)?.[3] === 0 && backgroundImage === "none" && !/wait|progress/.test(cursor);
+    const isClear =
+      rgbaOf(backgroundColor)?.[3] === 0 &&
+      backgroundImage === "none" &&
+      !/wait|progress|not-allowed|no-drop/.test(cursor);
     return (
       isClear &&
       position === "absolute" &&

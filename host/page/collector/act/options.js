@@ -24,7 +24,7 @@ import {
   parentOf,
   referenced,
 } from "../dom/tree.js";
-import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
+import { drawnText, isConcealed, isVisible } from "../dom/visibility.js";
 import { describe, offeredOptions } from "../read/lines.js";
 import { controlFor } from "./fields.js";
 import { actedOn } from "./hit-target.js";
@@ -144,17 +144,6 @@ function undeclaredOptions(chooser, inside) {
 
 /** The checkbox or radio button whose label an option is. @param {Element | undefined} option */
 const toggleOf = (option) => controlOf(option?.closest("label") ?? null);
-
-/**
- * The text of a component, without what it keeps for screen readers.
- * @param {Element} option
- */
-function drawnText(option) {
-  const parts = allElements(option).filter((part) => [...childrenOf(part)].some(isWrittenText) && isSeeable(part));
-  return squash(
-    parts.flatMap((part) => [...childrenOf(part)].filter(isWrittenText).map((text) => text.textContent)).join(" "),
-  );
-}
 
 /** @param {Element} option */
 export function optionFacts(option) {
@@ -295,7 +284,6 @@ export function readChooser(handle) {
   if (!isOwnId(handle.id) || !widget.box?.isConnected) return null;
   /** @type {string[]} */
   const shown = [];
-  let isEditable = false;
   /** @type {(element: Element) => void} */
   const gather = (element) => {
     // Of a label around the select, only the select's own box holds its value.
@@ -307,7 +295,6 @@ export function readChooser(handle) {
       widget.plainOptions.has(element)
     )
       return;
-    isEditable ||= takesText(element) && !isReadOnly(element) && rawValueOf(element) !== "";
     if (takesText(element)) return void (holdsSecret(element) || shown.push(rawValueOf(element)));
     const children = [...childrenOf(element)];
     if (children.some(isWrittenText)) shown.push(shownContent(element));
@@ -322,6 +309,5 @@ export function readChooser(handle) {
     drawn: chosen.length ? drawn : [],
     open: chooser?.getAttribute("aria-expanded") === "true",
     isInDialog,
-    isEditable: isEditable && !chosen.length,
   };
 }

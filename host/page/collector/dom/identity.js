@@ -160,7 +160,7 @@ const placeholders = new WeakMap();
 function lastingName(element) {
   const name = nameOf(element);
   // A style sheet may add a hint to the option under the pointer.
-  const hint = element.role === "option" ? squash(generatedText(element, "::after")) : "";
+  const hint = /^(option|treeitem|menuitem)/.test(element.role ?? "") ? squash(generatedText(element, "::after")) : "";
   if (hint && name.endsWith(hint) && name !== hint) return name.slice(0, -hint.length).trim();
   if (name && name === element.getAttribute("placeholder")) placeholders.set(element, name);
   return name || (placeholders.get(element) ?? "");

@@ -2,6 +2,7 @@
 // works the face, while the select has the label, the options and the value that the form sends.
 
 import { labelsOf } from "../../../broker/page/sensitive.js";
+import { isOutOfFlow } from "./geometry.js";
 import { sourceText, squash } from "./text.js";
 import { ancestorsOf, referenced } from "./tree.js";
 
@@ -9,6 +10,9 @@ const LIST_OPENERS = "[role=combobox], [aria-haspopup], [role=button][aria-expan
 const OTHER_FIELDS = "select, textarea, input[name]:not([type=hidden], [type=search])";
 /** How deep a face may lie in its widget. */
 const MAX_FACE_DEPTH = 3;
+
+/** A face stays one while its list opens and its value changes. @type {WeakMap<Element, Element>} */
+const knownFaces = new WeakMap();
 
 /** @param {Element | null} element */
 function isHiddenSelect(element) {
@@ -20,34 +24,43 @@ function isHiddenSelect(element) {
 }
 
 /**
- * What a control is called by, apart from the texts inside its widget.
+ * What a control is called by, apart from the texts inside it.
  * @param {Element} control
- * @param {Element} box
  */
-function captionsOf(control, box) {
+function captionsOf(control) {
   const labels = [...labelsOf(control), ...referenced(control, "aria-labelledby")];
-  const outside = labels.filter((label) => !box.contains(label) && !label.contains(control) && label.role !== "option");
-  return [control.ariaLabel ?? "", ...outside.map(sourceText)].filter(Boolean);
+  const apart = labels.filter((label) => !control.contains(label) && !label.contains(control));
+  return [control.ariaLabel ?? "", ...apart.map(sourceText)].filter(Boolean);
 }
 
 /**
  * Whether a control stands for this select, and is no mere neighbour of one that is hidden for another reason. It has
- * no other caption, and its box shows an option, if one is chosen.
+ * no other caption, and shows an option if one is chosen. But it does not lay all of them out, as swatches do.
  * @param {Element} control
- * @param {Element[]} parts The box, and all in it.
+ * @param {Element} box
  * @param {HTMLSelectElement} select
  */
-function standsFor(control, parts, select) {
-  const labels = new Set([...select.options].map((option) => squash(option.label)).filter(Boolean));
-  const [own, ofSelect] = [captionsOf(control, parts[0]), captionsOf(select, parts[0])];
+function standsFor(control, box, select) {
+  const labels = new Map([...select.options].map((option) => [squash(option.label), option]));
+  labels.delete("");
+  const [own, ofSelect] = [captionsOf(control), captionsOf(select)];
   const isShared = (/** @type {string} */ text) =>
     labels.has(text) || ofSelect.some((other) => text.includes(other) || other.includes(text));
-  if (own.length && ofSelect.length && !own.some(isShared)) return false;
-  const isLabel = (/** @type {Node} */ node) => node instanceof Text && labels.has(squash(node.data));
-  const showsOption = parts.some((part) => [...part.childNodes].some(isLabel));
+  // A script that moves the select's label to its widget names that after the select.
+  const hasTakenLabel = !ofSelect.length && select.id !== "" && control.id.startsWith(select.id);
+  const isCaptionedApart = own.length > 0 && !own.some(isShared) && !hasTakenLabel;
+  if (isCaptionedApart && ofSelect.length) return false;
+  const holder = control.localName === "input" ? box : control;
+  const optionIn = (/** @type {Element} */ part) =>
+    [...part.childNodes].map((node) => node instanceof Text && labels.get(squash(node.data))).find(Boolean);
+  const texts = [holder, ...holder.querySelectorAll(":not(option)")].filter(optionIn);
+  const isLaidOut = (/** @type {Element} */ text) =>
+    text.checkVisibility() && !ancestorsOf(text, (at) => at === box).some(isOutOfFlow);
+  if (control === box && !box.hasAttribute("role") && !select.multiple && texts.filter(isLaidOut).length > 1)
+    return false;
   const isBlank = [...select.selectedOptions].every((option) => !option.value);
-  const isField = control.matches("input, [role=combobox]");
-  return showsOption || select.matches("[tabindex='-1']") || (isBlank && isField);
+  const mayShowNone = select.matches("[tabindex='-1']") || (isBlank && control.matches("input, [role=combobox]"));
+  return texts.length > 0 || (mayShowNone && !isCaptionedApart);
 }
 
 /**
@@ -62,19 +75,30 @@ function controlOfDrawing([box, ...parts]) {
 }
 
 /**
- * The face of a select, whose widget comes right after it or holds it.
- * @param {Element} select
+ * The face of a select, whose widget stands right beside it or holds it.
+ * @param {Element | null} select
+ * @returns {Element | undefined}
  */
 export function faceOf(select) {
   if (!(select instanceof HTMLSelectElement) || !isHiddenSelect(select)) return undefined;
-  const [next, parent] = [select.nextElementSibling, select.parentElement];
-  for (const box of [next, parent, parent?.parentElement?.matches(LIST_OPENERS) ? parent.parentElement : null]) {
+  const known = knownFaces.get(select);
+  if (known?.checkVisibility()) return known;
+  const [before, parent] = [select.previousElementSibling, select.parentElement];
+  // Some kits put the select after its button. What comes next is then another field.
+  const followsFace = before?.matches(LIST_OPENERS) && faceOf(before.previousElementSibling) !== before;
+  for (const box of [
+    followsFace ? before : select.nextElementSibling,
+    parent,
+    parent?.parentElement?.matches(LIST_OPENERS) ? parent.parentElement : null,
+  ]) {
     if (!box?.checkVisibility() || box.matches("form, body")) continue;
     const parts = [box, ...box.querySelectorAll(":not(option, optgroup)")].filter((part) => part !== select);
     if (parts.some((at) => at.matches(OTHER_FIELDS))) continue;
     const opener = parts.find((at) => at.matches(LIST_OPENERS) && at.checkVisibility());
     const control = opener ?? (box.parentElement?.matches(LIST_OPENERS) ? undefined : controlOfDrawing(parts));
-    if (control && standsFor(control, parts, select)) return opener ?? box;
+    if (!control || !standsFor(control, box, select)) continue;
+    knownFaces.set(select, opener ?? box);
+    return opener ?? box;
   }
   return undefined;
 }
@@ -88,7 +112,7 @@ export function selectBehind(element) {
   const isOpener = declaresItself && element.matches(LIST_OPENERS);
   const near = [element.firstElementChild, element.lastElementChild, element.previousElementSibling];
   if (isOpener) {
-    near.push(element.querySelector("select"));
+    near.push(element.querySelector("select"), element.nextElementSibling);
     for (const at of ancestorsOf(element.parentElement, (_, depth) => depth >= MAX_FACE_DEPTH))
       near.push(at.previousElementSibling, at.firstElementChild, at.lastElementChild);
   }

@@ -14,7 +14,7 @@ import {
 } from "./geometry.js";
 import { FIELD_ROLES, FRAME_TAGS, isFrame, roleOf } from "./roles.js";
 import { drawnBox, drawnBy } from "./shapes.js";
-import { isWrittenText } from "./text.js";
+import { isWrittenText, squash } from "./text.js";
 import { runningAnimations } from "./timing.js";
 import {
   allElements,
@@ -276,6 +276,23 @@ export function isSeeable(element, least = 4) {
   const clip = style.position === "fixed" ? viewportBox() : clipFor(style, around, page);
   const { left, top, right, bottom } = overlap(element.getBoundingClientRect(), clip);
   return right - left >= least && bottom - top >= least && left < 3 * Math.max(innerWidth, 1000) - scrollX;
+}
+
+/**
+ * An element's text, without what nobody can read on the screen.
+ * @param {Element} element
+ * @returns {string}
+ */
+export function drawnText(element) {
+  const isLegible = () => {
+    const box = closest(element, (at) => getComputedStyle(at).display !== "contents") ?? element;
+    const [style, around] = [getComputedStyle(box), visibilityAround(box, pageBox(), false)];
+    const { backdrop = "" } = around ? visibilityInside(box, style, box.getBoundingClientRect(), around, false) : {};
+    return isSeeable(element) && !isIllegible(element, getComputedStyle(element), backdrop);
+  };
+  const textOf = (/** @type {Node} */ child) =>
+    child instanceof Element ? drawnText(child) : isWrittenText(child) && isLegible() ? child.textContent : "";
+  return element.matches("select, textarea") ? "" : squash([...childrenOf(element)].map(textOf).join(" "));
 }
 
 /**

@@ -1,6 +1,6 @@
 // What a form says of a field: its label, its sections, and whether it is required.
 
-import { labelsOf } from "../../../broker/page/sensitive.js";
+import { controlOf, labelsOf } from "../../../broker/page/sensitive.js";
 import { BUTTONS } from "../dom/controls.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import {
@@ -13,12 +13,12 @@ import {
   titleOf,
   titleSources,
 } from "../dom/names.js";
-import { checkedState, roleOf } from "../dom/roles.js";
+import { checkedState, isDisabled, roleOf } from "../dom/roles.js";
 import { cut, squash } from "../dom/text.js";
-import { ancestorsOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
+import { allElements, ancestorsOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
 import { columnHeaderOf } from "../read/label-beside.js";
-import { FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
+import { coveringModal, FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
 /** @import { Layout, Unit } from "./parts.js" */
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
@@ -276,4 +276,27 @@ export function requiredReason(controls, labelSources, wrapper) {
     [...at.classList].some((name) => /^(?!.*(not|no|un)-?required)(.*[-_])?required$/i.test(name));
   if ([...around, ...labelSources].some(isMarked)) return "class";
   return controls.some((at) => at.matches("[data-val-required], [data-required=true]")) ? "class" : null;
+}
+
+/**
+ * The labels on show that are no field's, and the buttons that open a picker. Each may stand for a widget that was not understood.
+ * @param {Element[]} elements
+ * @param {Set<Element>} used
+ */
+export function otherLabels(elements, used) {
+  const modal = coveringModal();
+  // A label may also stand before a value that cannot be changed.
+  const hasWidget = (/** @type {Element} */ at) => {
+    const tied = at instanceof HTMLLabelElement ? controlOf(at) : at;
+    const parts = [at, at.nextElementSibling].flatMap((part) => (part ? [part, ...allElements(part)] : []));
+    const control = tied ?? parts.find((part) => part.matches("input:not([type=hidden]), [aria-haspopup], [tabindex]"));
+    return control !== undefined && !isDisabled(control);
+  };
+  const isOther = (/** @type {Element} */ at) =>
+    at.matches("label, button:is([aria-haspopup=dialog], [aria-haspopup=listbox])[aria-label]") &&
+    (!modal || contains(modal, at)) &&
+    !closest(at, (outer) => used.has(outer)) &&
+    hasWidget(at) &&
+    isSeeable(at.localName === "label" ? at : (parentOf(at) ?? at));
+  return elements.filter(isOther);
 }

@@ -1,6 +1,6 @@
 // Gathers the facts of a document's forms, and gives their plain fields the focus. Rust decides what goes where.
 
-import { controlOf, labelsOf } from "../../../broker/page/sensitive.js";
+import { labelsOf } from "../../../broker/page/sensitive.js";
 import { focusField, kindOf } from "../act/fields.js";
 import { hitTest, pressTargets } from "../act/hit-test.js";
 import { holdsFilledSecret } from "../act/secrets.js";
@@ -18,7 +18,6 @@ import {
   idOf,
   isRendered,
   pageElements,
-  parentOf,
   referenced,
   shadowOf,
 } from "../dom/tree.js";
@@ -28,7 +27,7 @@ import { summary } from "../read/snapshot.js";
 import { Walk } from "../read/walk.js";
 import { closedSections } from "./closed.js";
 import { claimError, errorsAmong, validationErrorOf } from "./errors.js";
-import { labelOfControl, labelOfGroup, labelOfUpload, requiredReason, sectionsAbove } from "./labels.js";
+import { labelOfControl, labelOfGroup, labelOfUpload, otherLabels, requiredReason, sectionsAbove } from "./labels.js";
 import {
   coveringModal,
   formKind,
@@ -222,27 +221,6 @@ function codeOf(form) {
 }
 
 /**
- * The labels on show that are no field's, and the buttons that open a picker. Each may stand for a widget that was not understood.
- * @param {Element[]} elements
- * @param {Set<Element>} used
- */
-function otherLabels(elements, used) {
-  const modal = coveringModal();
-  // A label may also stand before a value that cannot be changed.
-  const hasWidget = (/** @type {Element} */ at) =>
-    [at, at.nextElementSibling, controlOf(at.closest("label"))].some((part) =>
-      part?.matches("button, input, [tabindex], :has(button, input, [tabindex])"),
-    );
-  const isOther = (/** @type {Element} */ at) =>
-    at.matches("label, button:is([aria-haspopup=dialog], [aria-haspopup=listbox])[aria-label]") &&
-    (!modal || contains(modal, at)) &&
-    !closest(at, (outer) => used.has(outer)) &&
-    hasWidget(at) &&
-    isSeeable(at.localName === "label" ? at : (parentOf(at) ?? at));
-  return elements.filter(isOther).slice(0, MAX_FORM_FIELDS);
-}
-
-/**
  * @param {Element} element
  * @param {Set<Element>} errors Those that belong to no field.
  * @param {Set<Element>} used
@@ -296,7 +274,7 @@ export function scanForm() {
   );
   const groups = [...units.map((unit) => unit.members[0]), ...frames].map(groupElementOf);
   const holders = [document.documentElement, ...groups, ...[...errors].map(groupElementOf)];
-  const labels = otherLabels(elements, form.used);
+  const labels = otherLabels(elements, form.used).slice(0, MAX_FORM_FIELDS);
   const buttons = formButtons(elements, new Set(groups));
   const closed = closedSections(elements, unseen, layout);
   const inClosed = new Set(closed.flatMap(({ controls }) => controls));

@@ -8,6 +8,7 @@ import { holdsSecret, MAX_VALUE_CHARS, nameOf, rawValueOf, shownContent } from "
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf, statesOf } from "../dom/roles.js";
 import { selectBehind } from "../dom/select-faces.js";
 import { cut } from "../dom/text.js";
+import { drawnText } from "../dom/visibility.js";
 import { columnHeaderOf, labelBeside } from "./label-beside.js";
 /** @import { Handle } from "../dom/identity.js" */
 
@@ -50,7 +51,7 @@ export function controlLine(element, role) {
   const facts = [];
   const isField = () => element.localName === "button" && labelsOf(element).length > 0;
   const header = !name && element.matches("input, select, textarea") && columnHeaderOf(element);
-  if (header) facts.push(["column", cut(shownContent(header), 40)]);
+  if (header) facts.push(["column", cut(drawnText(header), 40)]);
   if (!name) facts.push(["hint", hintOf(element)]);
   else if (
     /^(button|link)$/.test(role) &&
@@ -73,7 +74,8 @@ export function controlLine(element, role) {
     const placeholder = element.getAttribute("placeholder");
     if (!value && placeholder && placeholder !== name) facts.push(["placeholder", cut(placeholder, 100)]);
   }
-  const offered = offeredOptions(select ?? element);
+  // A script may keep in its select only what has been chosen.
+  const offered = select?.querySelector("option:not(:checked)") === null ? [] : offeredOptions(select ?? element);
   if (offered.length) {
     const listed = offered.slice(0, MAX_LISTED_OPTIONS).map((option) => cut(option.label || option.value, 60));
     const more = offered.length - listed.length;

@@ -1,8 +1,8 @@
 // A cell that spans several rows is told in each of them, so that their other cells keep their columns.
 
-import { shownContent } from "../dom/names.js";
 import { cut } from "../dom/text.js";
 import { isRendered } from "../dom/tree.js";
+import { drawnText } from "../dom/visibility.js";
 /** @import { Line } from "./lines.js" */
 
 /** A narrower gap between two cells is only their spacing. */
@@ -33,6 +33,6 @@ export function cellsSpanningBefore(cell) {
   return spanning.map(({ other }) => ({
     role: "cell",
     name: "",
-    children: [{ role: "text", name: cut(shownContent(other), MAX_REPEATED_CHARS) }],
+    children: [{ role: "text", name: cut(drawnText(other), MAX_REPEATED_CHARS) }],
   }));
 }

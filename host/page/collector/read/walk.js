@@ -10,7 +10,7 @@ import { DIALOG_SELECTOR, handleOf, ROW_SELECTOR } from "../dom/identity.js";
 import { generatedWords, nameOf, numberMarks, rawValueOf, SKIPPED_TAGS } from "../dom/names.js";
 import { childrenInOrder } from "../dom/reading-order.js";
 import { CONTROL_ROLES, FIELD_ROLES, isBackingInput, isEditingHost, isPartOfToggle, roleOf } from "../dom/roles.js";
-import { faceOf } from "../dom/select-faces.js";
+import { faceOf, selectBehind } from "../dom/select-faces.js";
 import { areasOf, drawnBox } from "../dom/shapes.js";
 import { closest, idOf, isRendered, seenRoots, shadowOf } from "../dom/tree.js";
 import {
@@ -151,6 +151,16 @@ export class Walk {
   }
 
   /**
+   * Whether a face is a text box that its widget has put off the screen, as some do while their select has a value.
+   * @param {Element} face
+   * @param {Scope} scope
+   */
+  isPutAside(face, { concealed, clip }) {
+    const widget = face.localName === "input" && !concealed && !hasBox(face, this.page) && face.parentElement;
+    return widget && showsIn(widget.getBoundingClientRect(), clip);
+  }
+
+  /**
    * @param {Element} element
    * @param {Scope} outer
    * @param {LineBuffer} out
@@ -159,6 +169,8 @@ export class Walk {
     const tag = element.localName;
     if (SKIPPED_TAGS.has(tag)) return;
     if (tag === "br") return out.add([]);
+    const face = faceOf(element);
+    if (face) return out.add(this.isPutAside(face, outer) ? [controlLine(face, roleOf(face))] : []);
     if (this.isRevealed(element) && !outer.concealed) {
       const controls = hoverControlLines(element, outer.clip);
       if (controls.length) return out.add(controls);
@@ -193,7 +205,6 @@ export class Walk {
       this.visitChildren(element, style, box, { ...scope, ...changes }, inner);
       return inner.flush();
     };
-    if (faceOf(element)) return;
     if (CONTROL_ROLES.has(role) || tag === "select") {
       // Styled checkboxes and comboboxes keep their real input transparent or tiny, and editors theirs.
       const mayBeStyledAway =
@@ -353,13 +364,15 @@ function isTitledIcon(element) {
 }
 
 /**
- * What a select's face holds, while its list is open. At other times its own line says all.
+ * What a select's face holds beyond its value, as an open list or the cross on a choice is.
  * @param {Element} face
  * @param {Line[]} lines
  */
 function linesInFace(face, lines) {
-  const isChosen = (/** @type {Line} */ line) => FIELD_ROLES.has(line.role) || rawValueOf(face).includes(line.name);
-  return everyLine(lines).filter((line) => !isChosen(line)).length > 1 ? lines : [];
+  const value = rawValueOf(face);
+  const saysMore = (/** @type {Line} */ { role, name, control }) =>
+    !FIELD_ROLES.has(role) && (name ? !value.includes(name) : control && Boolean(selectBehind(face)?.multiple));
+  return everyLine(lines).some(saysMore) ? lines : [];
 }
 
 /**

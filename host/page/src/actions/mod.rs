@@ -5,6 +5,8 @@ pub(crate) mod drag;
 mod editors;
 pub(crate) mod evaluate;
 pub(crate) mod keyboard;
+pub(crate) mod lists;
+mod native_select;
 pub(crate) mod navigate;
 pub(crate) mod options;
 pub(crate) mod overrides;

@@ -6,7 +6,7 @@ use pillion_form::Match;
 use pillion_form::normal::find;
 use pillion_model::{Result, Target};
 
-use crate::actions::choose::OptionSearch;
+use crate::actions::lists::OptionSearch;
 use crate::actions::options::ListedOption;
 use crate::{Line, Turn, Typing, collector};
 

@@ -74,7 +74,7 @@ impl Turn<'_> {
             section.reference = self.ref_of(&section.node, frame);
             scan.closed.push(section);
         }
-        for mut control in pillion_form::controls::with_purpose(found.controls) {
+        for mut control in found.controls.into_iter().filter(|control| control.purpose().is_some()) {
             clean(&mut control.node.name);
             control.reference = self.ref_of(&control.node, frame);
             scan.controls.push(control);
