@@ -78,6 +78,12 @@ onEveryRoute("the face of a hidden select", (scenario) => {
     assert.match(reply, /shows "Pear", but the hidden select .* still has "Choose"/);
   });
 
+  scenario("a face of an empty select keeps its prompt", async ({ open }) => {
+    const { reply } = await open(`<select tabindex="-1" hidden><option><option>Pear</select>
+      <button role="combobox" aria-expanded="false">Pick one</button>`);
+    assert.match(reply, /placeholder="Pick one"/);
+  });
+
   scenario("a face that is put off the screen still has its line", async ({ open }) => {
     const { reply } = await open(`<select tabindex="-1" hidden><option>Pear<option>Quince</select>
       <div>Pear <input role="combobox" aria-label="Fruit" style="position: absolute; left: -9999px"></div>`);

@@ -189,4 +189,45 @@ onEveryRoute("selects of a script's making", (scenario) => {
     assert.match(await choose(agent, "amount"), /Selected/);
     assert.equal(await page.ask("face.textContent"), "amount");
   });
+
+  scenario("a box that drops a text only as its list closes has not taken it", async ({ agent, open }) => {
+    const page =
+      await open(`<form style="padding: 20px"><label>City <input id="box" role="combobox" aria-controls="list" aria-expanded="false" value="York"></label>
+      <div id="list" role="listbox" hidden>No items found</div></form>
+      <script>const show = (isOpen) => ((list.hidden = !isOpen), (box.ariaExpanded = isOpen));
+        box.oninput = () => show(true);
+        onmousedown = ({ target }) => void (target === box || (show(false), (box.value = "York")))</script>`);
+    const { field_outcomes: outcomes } = await agent.form("fill", { values: { City: "Paris" } });
+    assert.deepEqual([outcomes[0].committed, await page.ask("box.value")], [false, "York"]);
+    await agent.fails("TARGET_NOT_FOUND", "select", { target: "label=City", values: ["Paris"] });
+  });
+
+  scenario("a search that fails says that it was typed over a choice", async ({ agent, open }) => {
+    await open(`<input role="combobox" aria-label="Column" aria-controls="list" aria-expanded="true" value="amount">
+      <div id="list" role="listbox"><div role="option">amount</div><div role="option">region</div></div>`);
+    await agent.do("click", { target: "label=Column" });
+    const failure = await agent.fails("TARGET_NOT_FOUND", "select", { target: "label=Column", values: ["height"] });
+    assert.match(failure, /typed over its value/);
+  });
+
+  scenario("a select is opened though its first click only closes another's list", async ({ agent, open }) => {
+    const page = await open(`<div id="other" role="listbox"><div role="option">Small</div></div>
+      <button id="face" role="combobox" aria-label="Column" aria-controls="list" aria-expanded="false">None</button>
+      <div id="list" role="listbox" hidden><div role="option">amount</div></div>
+      <script>const show = (isOpen) => ((list.hidden = !isOpen), (face.ariaExpanded = isOpen));
+        face.onclick = () => void (other.hidden ? show(true) : (other.hidden = true));
+        list.onclick = ({ target }) => void ((face.textContent = target.textContent), show(false))</script>`);
+    await choose(agent, "amount");
+    assert.equal(await page.ask("face.textContent"), "amount");
+  });
+
+  scenario("no Escape closes a side panel together with a list", async ({ agent, open }) => {
+    const page = await open(`<aside id="panel" style="position: fixed; inset: 0 0 0 60%"><form style="padding: 20px">
+      <input id="box" role="combobox" aria-label="Column" aria-controls="list" aria-expanded="false" readonly>
+      <div id="list" role="listbox" hidden><div role="option">amount</div><div role="option">region</div></div></form></aside>
+      <script>onclick = ({ target }) => void ((list.hidden = target !== box), (box.ariaExpanded = target === box));
+        onkeydown = () => void (panel.hidden = true)</script>`);
+    await agent.form("fill", { values: { Column: "height" } });
+    assert.deepEqual(await page.ask("[panel.hidden, list.hidden]"), [false, true]);
+  });
 });

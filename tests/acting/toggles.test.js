@@ -78,4 +78,12 @@ onEveryRoute("toggles", (scenario) => {
     await agent.do("click", { target: "text=Terms" });
     assert.deepEqual(await page.saw(), [true, false]);
   });
+
+  scenario("a label names the button that is its checkbox", async ({ agent, open }) => {
+    const page = await open(
+      `<label><button role="checkbox" aria-checked="false" onclick="saw.push((this.ariaChecked = true))">·</button> Accept terms</label>`,
+    );
+    await agent.do("check", { target: "label=Accept terms" });
+    assert.deepEqual(await page.saw(), [true]);
+  });
 });

@@ -38,7 +38,7 @@ export const OPTION_SELECTOR =
  * What is known of the select that is being worked.
  * @typedef {object} Widget
  * @property {Element} [box] The part of the page that shows its value.
- * @property {WeakSet<Element>} foreignOptions The options that showed before it was opened. They are another widget's.
+ * @property {Set<Element>} foreignOptions The options that showed before it was opened. They are another widget's.
  * @property {{ texts: WeakSet<Element>, count: number }} [earlier] The texts that showed then, unless it was open already.
  * @property {number} closedHeight
  * @property {Element | null} focusBefore What had the focus then. That is not its search box.
@@ -49,7 +49,7 @@ export const OPTION_SELECTOR =
 
 /** @returns {Widget} */
 const unknownWidget = () => ({
-  foreignOptions: new WeakSet(),
+  foreignOptions: new Set(),
   closedHeight: 0,
   focusBefore: null,
   declaresOptions: false,
@@ -186,7 +186,7 @@ export function inspectChooser(handle) {
     widget.earlier = isFace
       ? { texts: new WeakSet(texts.filter((text) => !isListed(text))), count: 0 }
       : { texts: new WeakSet(texts), count: texts.length };
-    widget.foreignOptions = new WeakSet(allElements().filter(isShownOption));
+    widget.foreignOptions = new Set(allElements().filter(isShownOption));
     widget.closedHeight = chooser.getBoundingClientRect().height;
     widget.focusBefore = focusedElement();
   }
@@ -240,6 +240,9 @@ export function listOptions(handle) {
     : undeclaredOptions(chooser, popup ? allElements(popup) : inside);
   if (undeclared) found = undeclared.options;
   widget.wasListed = true;
+  // The click may only have closed another select's list.
+  const hasClosedOther =
+    chooser.ariaExpanded === "false" && [...widget.foreignOptions].some((option) => !isVisible(option));
   const focus = focusedElement();
   const searches =
     focus && takesText(focus) && !isReadOnly(focus) && (contains(chooser, focus) || focus !== widget.focusBefore);
@@ -257,7 +260,7 @@ export function listOptions(handle) {
     search,
     scroller: own ? idOf(scroller) : null,
     multiple,
-    hasClosed: undeclared?.hasClosed,
+    hasClosed: hasClosedOther || undeclared?.hasClosed,
   };
 }
 
@@ -303,7 +306,11 @@ export function readChooser(handle) {
   gather(widget.box);
   const options = (chooser && selectBehind(chooser))?.selectedOptions ?? [];
   const [chosen, drawn] = [[...options].map((option) => squash(option.label)).filter(Boolean), shown.filter(Boolean)];
-  const isInDialog = closest(widget.box, (at) => at.matches(DIALOG_SELECTOR) || at === boxOverVeil()) !== undefined;
+  const isPanel = (/** @type {Element} */ at) =>
+    getComputedStyle(at).position === "fixed" && at.clientWidth < innerWidth * 0.9;
+  const isInDialog = Boolean(
+    closest(widget.box, (at) => at.matches(DIALOG_SELECTOR) || at === boxOverVeil() || isPanel(at)),
+  );
   return {
     shown: chosen.length ? chosen : drawn,
     drawn: chosen.length ? drawn : [],

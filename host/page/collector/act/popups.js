@@ -13,12 +13,12 @@ import { takeRecentlyShown } from "./left-field.js";
 import { widgetAround } from "./options.js";
 /** @import { Point } from "../dom/geometry.js" */
 
-const OPEN_PICKERS = "input:is([aria-haspopup=dialog], [aria-haspopup=grid])[aria-expanded=true]";
+const OPEN_PICKERS = "input[aria-expanded=true]";
 const EDGE = 3;
 const STRIDE = 8;
 
 /**
- * Whether a picker of this field's form says that it is open, or what came with the typing lies over another control.
+ * Whether a list or picker of this field's form says that it is open, or what came with the typing lies over another control.
  * @param {number} id
  */
 export function hasOpenPicker(id) {

@@ -10,6 +10,9 @@ const LIST_OPENERS = "[role=combobox], [aria-haspopup], [role=button][aria-expan
 const OTHER_FIELDS = "select, textarea, input[name]:not([type=hidden], [type=search])";
 /** How deep a face may lie in its widget. */
 const MAX_FACE_DEPTH = 3;
+/** A box with more elements than these allow is a part of the page, and no widget. */
+const MAX_WIDGET_PARTS = 100;
+const MAX_PARTS_OF_OPTION = 10;
 
 /** A face stays one while its list opens and its value changes. @type {WeakMap<Element, Element>} */
 const knownFaces = new WeakMap();
@@ -86,12 +89,10 @@ export function faceOf(select) {
   const [before, parent] = [select.previousElementSibling, select.parentElement];
   // Some kits put the select after its button. What comes next is then another field.
   const followsFace = before?.matches(LIST_OPENERS) && faceOf(before.previousElementSibling) !== before;
-  for (const box of [
-    followsFace ? before : select.nextElementSibling,
-    parent,
-    parent?.parentElement?.matches(LIST_OPENERS) ? parent.parentElement : null,
-  ]) {
+  const outer = parent?.parentElement?.matches(LIST_OPENERS) ? parent.parentElement : null;
+  for (const box of [followsFace ? before : select.nextElementSibling, parent, outer]) {
     if (!box?.checkVisibility() || box.matches("form, body")) continue;
+    if (box.getElementsByTagName("*")[MAX_WIDGET_PARTS + MAX_PARTS_OF_OPTION * select.length]) continue;
     const parts = [box, ...box.querySelectorAll(":not(option, optgroup)")].filter((part) => part !== select);
     if (parts.some((at) => at.matches(OTHER_FIELDS))) continue;
     const opener = parts.find((at) => at.matches(LIST_OPENERS) && at.checkVisibility());

@@ -71,7 +71,8 @@ export function controlLine(element, role) {
     const value = rawValueOf(element) || (select?.value ? rawValueOf(select) : "");
     if (value && holdsSecret(element)) states.push("value=(hidden)");
     else facts.push(["value", cut(value, MAX_VALUE_CHARS)]);
-    const placeholder = element.getAttribute("placeholder");
+    const isBlankFace = select && !value && element.ariaExpanded === "false";
+    const placeholder = element.getAttribute("placeholder") ?? (isBlankFace ? drawnText(element) : "");
     if (!value && placeholder && placeholder !== name) facts.push(["placeholder", cut(placeholder, 100)]);
   }
   // A script may keep in its select only what has been chosen.

@@ -116,13 +116,25 @@ impl Turn<'_> {
         match self.find_option(select, wanted).await {
             Ok(Some(option)) => self.take_option(select, &option).await.map(|()| Some(option)),
             Ok(None) => {
-                let label = select.label();
-                self.done(format!("{label} offered no options, so {} was typed as free text.", brief(wanted)));
+                let typed =
+                    format!("{} offered no options, so {} was typed as free text.", select.label(), brief(wanted));
+                match self.shown_in(select).await? {
+                    Some(shown) if shown.open => {
+                        self.doubt(format!("{typed} Its list is still open, so it may yet drop that."))
+                    }
+                    _ => self.done(typed),
+                }
                 Ok(None)
             }
             Err(error) if matches!(error.code, Code::TargetNotFound | Code::TargetNotUnique | Code::NotActionable) => {
+                let was_typed_over = self.is_typed_over(select).await?;
                 self.clear_search(select, wanted).await?;
-                Err(self.outcome(error.and("Its list may still be open.")))
+                let loss = if was_typed_over {
+                    " The search was typed over its value, which may need choosing again."
+                } else {
+                    ""
+                };
+                Err(self.outcome(error.and(format!("Its list may still be open.{loss}"))))
             }
             Err(error) => Err(error),
         }

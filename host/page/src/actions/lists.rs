@@ -25,7 +25,7 @@ pub(crate) struct Listing {
     scroller: Option<u64>,
     #[serde(default)]
     pub multiple: bool,
-    /// Whether a list that declares no options has gone from view, since it was open before the click.
+    /// Whether the click has closed a list that was open before it: another, or its own if that declares no options.
     #[serde(default, rename = "hasClosed")]
     has_closed: bool,
 }
@@ -99,6 +99,13 @@ impl Turn<'_> {
         Ok(())
     }
 
+    /// Whether the select is its own search box, and no longer holds the text that it had.
+    pub(super) async fn is_typed_over(&self, select: &Line) -> Result<bool> {
+        let search = self.listing(select).await?.and_then(|listing| listing.search);
+        let own = search.filter(|search| search.handle.is_some_and(|handle| handle.id == select.id()));
+        Ok(select.node.fact("value").zip(own).is_some_and(|(before, now)| now.fact("value") != Some(before)))
+    }
+
     /// Takes a search that has found nothing out of the list's own box, where it could go with the form.
     pub(crate) async fn clear_search(&mut self, select: &Line, query: &str) -> Result<()> {
         // The box may have completed the search by itself.
@@ -120,12 +127,16 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Whether a box keeps a text once it is left, as one for free text does. Others drop it, some after a timer.
+    /// Whether a box keeps a text once it is left, as one for free text does. Others drop it, some after a timer or
+    /// only as their list closes.
     pub(crate) async fn keeps_text(&mut self, select: &Line, text: &str) -> Result<bool> {
         if self.read_field(select).await?.as_deref() != Some(text) {
             return Ok(false);
         }
         self.take_focus_off(select).await?;
+        if self.shown_in(select).await?.is_some_and(|shown| shown.open) {
+            self.press_beside(select).await?;
+        }
         Ok(self.read_field(select).await?.is_some_and(|now| !now.is_empty() && essence(&now) == essence(text)))
     }
 
