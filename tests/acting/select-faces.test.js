@@ -99,6 +99,14 @@ onEveryRoute("the face of a hidden select", (scenario) => {
     assert.match(reply, /"Risk" .* options="Low \| High"\n.*"Cost" .* options="Low \| Medium"\n.*textbox "Note"/);
   });
 
+  scenario("a help button before a select is not its face", async ({ agent, open }) => {
+    const withHelp = (select) => `<button type="button" aria-haspopup="dialog" onclick="saw.push('help')">?</button>
+      ${WIDGETS["a combobox that its value labels"](select)}`;
+    const page = await open(formWith(withHelp));
+    await agent.do("select", { target: "label=Fruit", values: ["Pear"] });
+    assert.deepEqual(await page.ask(`[${SENT}, saw]`), ["p", []]);
+  });
+
   scenario("the neighbour of a select that is hidden for another reason is no face", async ({ open }) => {
     for (const [neighbour, line] of [
       ['<div><input name="region" aria-label="Region"></div>', /textbox "Region"/],

@@ -171,7 +171,7 @@ onEveryRoute("selects of a script's making", (scenario) => {
           saw.push((box.value = target.ariaSelected === "true" ? target.textContent : ""));
           show(false);
         }</script>`);
-    assert.match(await choose(agent, "amount"), /Selected/);
+    assert.match(await choose(agent, "amount"), /got it again/);
     assert.deepEqual(await page.ask("[box.value, saw]"), ["amount", ["", "amount"]]);
   });
 
@@ -222,9 +222,10 @@ onEveryRoute("selects of a script's making", (scenario) => {
   });
 
   scenario("no Escape closes a side panel together with a list", async ({ agent, open }) => {
-    const page = await open(`<aside id="panel" style="position: fixed; inset: 0 0 0 60%"><form style="padding: 20px">
+    const page =
+      await open(`<aside id="panel" style="position: fixed; inset: 0 0 0 60%; padding: 20px"><input aria-label="Note">
       <input id="box" role="combobox" aria-label="Column" aria-controls="list" aria-expanded="false" readonly>
-      <div id="list" role="listbox" hidden><div role="option">amount</div><div role="option">region</div></div></form></aside>
+      <div id="list" role="listbox" hidden><div role="option">amount</div><div role="option">region</div></div></aside>
       <script>onclick = ({ target }) => void ((list.hidden = target !== box), (box.ariaExpanded = target === box));
         onkeydown = () => void (panel.hidden = true)</script>`);
     await agent.form("fill", { values: { Column: "height" } });

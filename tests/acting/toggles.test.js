@@ -85,5 +85,9 @@ onEveryRoute("toggles", (scenario) => {
     );
     await agent.do("check", { target: "label=Accept terms" });
     assert.deepEqual(await page.saw(), [true]);
+
+    const other = await open(`<label><input type="checkbox" id="box"> Accept the <button>terms</button></label>`);
+    await agent.do("click", { target: "label=terms" });
+    assert.equal(await other.ask("box.checked"), true);
   });
 });

@@ -51,13 +51,17 @@ onEveryRoute("pickers in a form", (scenario) => {
 
   scenario("a value for a widget that is no known field keeps the form back", async ({ agent, open }) => {
     const page = await open(`<form onsubmit="saw.push('sent'); return false"><label>Town <input required></label>
-      <label>Fax</label><div>0123 <button type="button">Change</button></div><label for="day">Pickup date</label><button type="button" id="day">January 15, 2027</button><button>Send</button></form>`);
+      <label>Fax</label><div>0123 <button type="button">Change</button></div><label for="day">Pickup date</label><button type="button" id="day">January 15, 2027</button>
+      <label>Size</label><button type="button">Small</button><button>Send</button></form>`);
     assert.match(await agent.do("read_page"), /button "Pickup date" .* text="January 15, 2027"/);
     const { gate } = await agent.form("fill", {
-      values: { Town: "Ely", "Pickup date": "2027-03-05" },
+      values: { Town: "Ely", "Pickup date": "2027-03-05", Size: "Large" },
       allow_submit: true,
     });
-    assert.match(gate.blockers[0].detail, /shows "Pickup date", but no field/);
+    assert.deepEqual(
+      gate.blockers.map(({ detail }) => /shows "(.*)", but no field/.exec(detail)[1]),
+      ["Pickup date", "Size"],
+    );
     assert.deepEqual(await page.saw(), []);
     await agent.form("fill", { values: { Town: "Ely", Fax: "0123" }, allow_submit: true });
     assert.deepEqual(await page.saw(), ["sent"]);

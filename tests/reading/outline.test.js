@@ -175,7 +175,7 @@ onEveryRoute("the outline", (scenario) => {
   scenario("a cell that spans rows stands in each of them", async ({ open }) => {
     for (const direction of ["ltr", "rtl"]) {
       const { reply } =
-        await open(`<table dir="${direction}"><tr><td rowspan="3">Bean <i style="color: white">unread</i><b style="opacity: 0">unseen</b><td>2025<td rowspan="2">Dry<td>3
+        await open(`<table dir="${direction}"><tr><td rowspan="3">Be<b>an</b> <i style="color: white">unread</i><b style="opacity: 0">unseen</b><td>2025<td rowspan="2">Dry<td>3
         <tr><td>2026<td>4<tr><td>2027<td>Wet<td>5<tr><td>Pea<td>2025<td>Dry<td>6</table>`);
       const rows = [...reply.matchAll(/row "(.*)"/g)].map(([, text]) => text);
       assert.deepEqual(rows.slice(1), ["Bean | 2026 | Dry | 4", "Bean | 2027 | Wet | 5", "Pea | 2025 | Dry | 6"]);

@@ -1,10 +1,10 @@
 // Selects, native and custom: their options, and what they have committed.
 
 import { controlOf } from "../../../broker/page/sensitive.js";
-import { boxOverVeil } from "../dom/backdrop.js";
+import { dialogAround } from "../dom/backdrop.js";
 import { submitsForm, takesText } from "../dom/controls.js";
 import { liesWithin, scrolls } from "../dom/geometry.js";
-import { DIALOG_SELECTOR, fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
+import { fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
 import { holdsSecret, nameOf, ownText, rawValueOf, shownContent } from "../dom/names.js";
 import { checkedState, FIELD_ROLES, isDisabled, isReadOnly, roleOf } from "../dom/roles.js";
 import { faceOf, selectBehind } from "../dom/select-faces.js";
@@ -260,7 +260,8 @@ export function listOptions(handle) {
     search,
     scroller: own ? idOf(scroller) : null,
     multiple,
-    hasClosed: hasClosedOther || undeclared?.hasClosed,
+    hasClosed: undeclared?.hasClosed,
+    hasClosedOther,
   };
 }
 
@@ -306,11 +307,7 @@ export function readChooser(handle) {
   gather(widget.box);
   const options = (chooser && selectBehind(chooser))?.selectedOptions ?? [];
   const [chosen, drawn] = [[...options].map((option) => squash(option.label)).filter(Boolean), shown.filter(Boolean)];
-  const isPanel = (/** @type {Element} */ at) =>
-    getComputedStyle(at).position === "fixed" && at.clientWidth < innerWidth * 0.9;
-  const isInDialog = Boolean(
-    closest(widget.box, (at) => at.matches(DIALOG_SELECTOR) || at === boxOverVeil() || isPanel(at)),
-  );
+  const isInDialog = dialogAround(widget.box) !== undefined;
   return {
     shown: chosen.length ? chosen : drawn,
     drawn: chosen.length ? drawn : [],

@@ -1,21 +1,23 @@
 // A list or a calendar that stays open is closed as a person closes it: by a press on a blank place beside its field.
 
-import { boxOverVeil } from "../dom/backdrop.js";
+import { dialogAround } from "../dom/backdrop.js";
 import { BUTTONS, formAround } from "../dom/controls.js";
 import { isOutOfFlow, overlap, viewportBox } from "../dom/geometry.js";
-import { DIALOG_SELECTOR, ROW_SELECTOR } from "../dom/identity.js";
+import { ROW_SELECTOR } from "../dom/identity.js";
 import { actionSelector } from "../dom/listeners.js";
 import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
-import { allElements, ancestorsOf, byId, closest, contains, elementAt, parentOf } from "../dom/tree.js";
+import { allElements, ancestorsOf, byId, contains, elementAt, parentOf } from "../dom/tree.js";
 import { rgbaOf } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { takeRecentlyShown } from "./left-field.js";
 import { widgetAround } from "./options.js";
 /** @import { Point } from "../dom/geometry.js" */
 
-const OPEN_PICKERS = "input[aria-expanded=true]";
 const EDGE = 3;
 const STRIDE = 8;
+
+/** A list that one press has not closed gets no other, until its own box is filled again. @type {WeakSet<Element>} */
+const leftOpen = new WeakSet();
 
 /**
  * Whether a list or picker of this field's form says that it is open, or what came with the typing lies over another control.
@@ -30,9 +32,10 @@ export function hasOpenPicker(id) {
     const layers = ancestorsOf(hit, (at) => contains(at, control) || contains(at, field));
     return layers.some(isOutOfFlow) && layers.some((layer) => shown.has(layer));
   };
-  return allElements(formAround(field) ?? document.documentElement).some(
-    (at) => at.matches(OPEN_PICKERS) || (at.matches(`input, select, textarea, ${BUTTONS}`) && isCovered(at)),
-  );
+  const parts = allElements(formAround(field) ?? document.documentElement);
+  const open = parts.filter((at) => at.matches("input[aria-expanded=true]") && (at === field || !leftOpen.has(at)));
+  open.forEach((box) => leftOpen.add(box));
+  return open.length > 0 || parts.some((at) => at.matches(`input, select, textarea, ${BUTTONS}`) && isCovered(at));
 }
 
 /**
@@ -63,11 +66,14 @@ const isPainted = (box) => rgbaOf(getComputedStyle(box).backgroundColor)?.[3] !=
  */
 export function blankBeside(id) {
   const field = byId(id);
-  const dialog = closest(field, (at) => at.matches(DIALOG_SELECTOR) || at === boxOverVeil());
+  const dialog = field && dialogAround(field);
   const end = dialog ?? (field && formAround(field)?.parentElement);
   if (!field || !end || ancestorsOf(field, (at) => at === end).some((at) => at.matches(ROW_SELECTOR))) return null;
   const own = widgetAround(field);
   const boxes = ancestorsOf(parentOf(own), (at) => at === end || !contains(end, at) || isOutOfFlow(at));
+  // A panel is its own sheet, while a dialog's element may be its backdrop too.
+  const isPanel = dialog?.matches(":not(dialog)") && dialog.clientWidth < innerWidth * 0.9;
+  if (dialog && isPanel && parentOf(boxes.at(-1) ?? own) === dialog) boxes.push(dialog);
   const sheet = boxes.findIndex(isPainted);
   const onSheet = [own, ...boxes.slice(0, sheet < 0 ? undefined : sheet + 1)];
   const inert = onSheet.slice(onSheet.findLastIndex(isPressable) + 1);

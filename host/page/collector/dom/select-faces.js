@@ -88,7 +88,8 @@ export function faceOf(select) {
   if (known?.checkVisibility()) return known;
   const [before, parent] = [select.previousElementSibling, select.parentElement];
   // Some kits put the select after its button. What comes next is then another field.
-  const followsFace = before?.matches(LIST_OPENERS) && faceOf(before.previousElementSibling) !== before;
+  const followsFace =
+    before?.matches("[role=combobox], [aria-haspopup=listbox]") && faceOf(before.previousElementSibling) !== before;
   const outer = parent?.parentElement?.matches(LIST_OPENERS) ? parent.parentElement : null;
   for (const box of [followsFace ? before : select.nextElementSibling, parent, outer]) {
     if (!box?.checkVisibility() || box.matches("form, body")) continue;

@@ -279,20 +279,30 @@ export function isSeeable(element, least = 4) {
 }
 
 /**
- * An element's text, without what nobody can read on the screen.
+ * Whether the text that is written right in an element can be read on the screen.
  * @param {Element} element
- * @returns {string}
+ */
+function isLegible(element) {
+  const box = closest(element, (at) => getComputedStyle(at).display !== "contents") ?? element;
+  const around = visibilityAround(box, pageBox(), false);
+  const inside = around && visibilityInside(box, getComputedStyle(box), box.getBoundingClientRect(), around, false);
+  return isSeeable(element) && !isIllegible(element, getComputedStyle(element), inside?.backdrop ?? "");
+}
+
+/**
+ * An element's text and the names of its pictures, without what nobody can read on the screen.
+ * @param {Element} element
  */
 export function drawnText(element) {
-  const isLegible = () => {
-    const box = closest(element, (at) => getComputedStyle(at).display !== "contents") ?? element;
-    const [style, around] = [getComputedStyle(box), visibilityAround(box, pageBox(), false)];
-    const { backdrop = "" } = around ? visibilityInside(box, style, box.getBoundingClientRect(), around, false) : {};
-    return isSeeable(element) && !isIllegible(element, getComputedStyle(element), backdrop);
+  /** @type {(node: Node, parent: Element) => string} */
+  const textOf = (node, parent) => {
+    if (node instanceof Text) return isWrittenText(node) && isLegible(parent) ? node.data : " ";
+    if (!(node instanceof Element) || node.matches("select, textarea")) return "";
+    if (node instanceof HTMLImageElement) return isSeeable(node) ? ` ${node.alt} ` : "";
+    const text = [...childrenOf(node)].map((child) => textOf(child, node)).join("");
+    return node.localName !== "br" && /^(inline|contents)$/.test(getComputedStyle(node).display) ? text : ` ${text} `;
   };
-  const textOf = (/** @type {Node} */ child) =>
-    child instanceof Element ? drawnText(child) : isWrittenText(child) && isLegible() ? child.textContent : "";
-  return element.matches("select, textarea") ? "" : squash([...childrenOf(element)].map(textOf).join(" "));
+  return squash(textOf(element, element));
 }
 
 /**

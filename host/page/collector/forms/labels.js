@@ -14,7 +14,7 @@ import {
   titleSources,
 } from "../dom/names.js";
 import { checkedState, isDisabled, roleOf } from "../dom/roles.js";
-import { cut, squash } from "../dom/text.js";
+import { cut, sourceText, squash } from "../dom/text.js";
 import { allElements, ancestorsOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
 import { columnHeaderOf } from "../read/label-beside.js";
@@ -289,7 +289,11 @@ export function otherLabels(elements, used) {
   const hasWidget = (/** @type {Element} */ at) => {
     const tied = at instanceof HTMLLabelElement ? controlOf(at) : at;
     const parts = [at, at.nextElementSibling].flatMap((part) => (part ? [part, ...allElements(part)] : []));
-    const control = tied ?? parts.find((part) => part.matches("input:not([type=hidden]), [aria-haspopup], [tabindex]"));
+    const isValue = (/** @type {Element} */ part) =>
+      part.matches("button") && sourceText(part) === sourceText(at.nextElementSibling ?? at);
+    const control =
+      tied ??
+      parts.find((part) => part.matches("input:not([type=hidden]), [aria-haspopup], [tabindex]") || isValue(part));
     return control !== undefined && !isDisabled(control);
   };
   const isOther = (/** @type {Element} */ at) =>

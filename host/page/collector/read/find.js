@@ -126,11 +126,13 @@ function candidatesFor({ kind, value }) {
   if (kind === "placeholder") return all.filter((element) => element.matches("[placeholder], [aria-placeholder]"));
   if (kind === "label") {
     const labelled =
-      "input:not([type=hidden]), select, textarea, [contenteditable=true], button[id], label button, [aria-label], [aria-labelledby]";
+      "input:not([type=hidden]), select, textarea, [contenteditable=true], button[id], [aria-label], [aria-labelledby]";
     return [
       ...new Set(
         all
-          .filter((element) => element.matches(labelled))
+          .filter(
+            (element) => element.matches(labelled) || (element.localName === "button" && labelsOf(element).length),
+          )
           .map((element) => faceOf(element) ?? faceAround(element) ?? element),
       ),
     ];

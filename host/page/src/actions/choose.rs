@@ -165,6 +165,7 @@ impl Turn<'_> {
             self.open_list(select).await?;
             if let Some(again) = self.find_option(select, &option.label).await? {
                 self.click_option(select, &again).await?;
+                self.doubt(format!("{label} had that choice already, let go of it at the click, and got it again. Check the fields that depend on it."));
             }
         }
 

@@ -15,6 +15,7 @@ use crate::{Direction, Line, Turn, Typing, collector};
 
 /// How long a virtualised list may be scrolled in search of an option.
 const SCROLL_PATIENCE: Duration = Duration::from_secs(15);
+const OPENING_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Default, Deserialize)]
 pub(crate) struct Listing {
@@ -25,9 +26,12 @@ pub(crate) struct Listing {
     scroller: Option<u64>,
     #[serde(default)]
     pub multiple: bool,
-    /// Whether the click has closed a list that was open before it: another, or its own if that declares no options.
+    /// Whether a list that declares no options has gone from view, since it was open before the click.
     #[serde(default, rename = "hasClosed")]
     has_closed: bool,
+    /// Whether the click has closed another select's list, and this one still says that it is closed.
+    #[serde(default, rename = "hasClosedOther")]
+    has_closed_other: bool,
 }
 
 #[derive(Deserialize)]
@@ -62,12 +66,7 @@ impl Turn<'_> {
             return Ok(());
         }
         if shown.is_in_dialog && !self.lies_under_something(select).await? {
-            self.press_beside(select).await?;
-            if self.shown_in(select).await?.is_some_and(|shown| shown.open) {
-                let opener = self.pin(select)?;
-                self.click_and_settle(&opener, Approach::PRESS_FIELD).await?;
-            }
-            return Ok(());
+            return self.press_beside(select).await;
         }
         let told = self.said.len();
         self.press_key("Escape", &Chord::parse("Escape")?, None).await?;
@@ -85,8 +84,14 @@ impl Turn<'_> {
 
     pub(crate) async fn open_list(&mut self, select: &Line) -> Result<()> {
         for is_first in [true, false] {
-            let listing = self.listing(select).await?.ok_or_else(|| went_away(select))?;
-            if !listing.options.is_empty() || !is_first && !listing.has_closed {
+            let mut listing = self.listing(select).await?.ok_or_else(|| went_away(select))?;
+            // A second click would close a list that is only slow to open.
+            let limit = self.within(OPENING_PATIENCE);
+            while !is_first && listing.has_closed_other && listing.options.is_empty() && Instant::now() < limit {
+                self.pause(RETRY).await?;
+                listing = self.listing(select).await?.ok_or_else(|| went_away(select))?;
+            }
+            if !listing.options.is_empty() || !is_first && !listing.has_closed && !listing.has_closed_other {
                 break;
             }
             let opener = self.pin(&self.line(listing.select, &select.frame))?;
