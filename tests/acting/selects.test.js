@@ -43,6 +43,16 @@ onEveryRoute("selects of a script's making", (scenario) => {
     assert.deepEqual(await page.saw(), ["amount", "amount due"]);
   });
 
+  scenario(
+    "a component's option is known without the words that it keeps for screen readers",
+    async ({ agent, open }) => {
+      const page = await open(`<div id="host"><template shadowrootmode="open"><div role="listbox" aria-label="Column">
+      <div role="option" onclick="saw.push((this.ariaSelected = true))"><span style="font-size: 0">Not selected,</span> <slot></slot></div></div></template>amount</div>`);
+      await choose(agent, "amount");
+      assert.deepEqual(await page.saw(), [true]);
+    },
+  );
+
   scenario("rows with no role are the options, where the declared list has no size", async ({ agent, open }) => {
     const page = await open(searchable(["amount", "region", "weight"], withNoRoles));
     assert.match(await choose(agent, "region"), /Selected "region"/);
@@ -98,6 +108,8 @@ onEveryRoute("selects of a script's making", (scenario) => {
       `${LABEL}<div id="face" style="height: 30px; cursor: pointer"><div><div style="position: absolute; opacity: 0">${INPUT}</div><div class="placeholder" id="value">Choose</div></div></div>`,
       // The input has the label, and is transparent once there is a value.
       `<div id="face" role="combobox" aria-controls="list"><span>·</span>${LABEL}<span id="value"></span>${INPUT}</div><style>#value:not(:empty) + input { opacity: 0 }</style>`,
+      // The input is clipped away, and the value comes after it.
+      `${LABEL}<div id="face" style="height: 30px; border: 1px solid; cursor: pointer"><div style="position: absolute; width: 1px; clip: rect(0, 0, 0, 0)">${INPUT}</div><div id="value"></div></div>`,
       // The value is drawn by a component.
       `<div id="face" role="combobox" aria-label="Column" aria-controls="list" style="height: 30px"><span id="value"><template shadowrootmode="open"><div><slot></slot></div></template></span></div>`,
     ]) {

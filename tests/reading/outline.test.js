@@ -165,6 +165,12 @@ onEveryRoute("the outline", (scenario) => {
       assert.match(contentOf(await agent.do("extract", { format })), /8\W+−.*tax = 7[^]*9\W+\+.*tax = 19/, format);
   });
 
+  scenario("a component's checkbox in a header gives its column a name, and no state", async ({ agent, open }) => {
+    await open(`<table><tr><th><span><template shadowrootmode="open"><input type="checkbox" aria-label="All"></template></span><th>Part
+      <tr><td><input type="checkbox"><td>Bolt<tr><td><input type="checkbox"><td>Nut</table>`);
+    assert.match(contentOf(await agent.do("extract", { format: "csv" })), /All,Part\s+false,Bolt/);
+  });
+
   scenario("XML keeps its tags", async ({ agent, site }) => {
     const feed = site.route((_, response) =>
       response.writeHead(200, { "content-type": "text/xml" }).end("<part><cost>8</cost><left>5</left></part>"),

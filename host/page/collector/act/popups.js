@@ -1,6 +1,6 @@
 // A list or a calendar that stays open is closed as a person closes it: by a press on a blank place beside its field.
 
-import { dialogAround } from "../dom/backdrop.js";
+import { dialogAround, isPanel } from "../dom/backdrop.js";
 import { BUTTONS, formAround } from "../dom/controls.js";
 import { isOutOfFlow, overlap, viewportBox } from "../dom/geometry.js";
 import { ROW_SELECTOR } from "../dom/identity.js";
@@ -72,8 +72,8 @@ export function blankBeside(id) {
   const own = widgetAround(field);
   const boxes = ancestorsOf(parentOf(own), (at) => at === end || !contains(end, at) || isOutOfFlow(at));
   // A panel is its own sheet, while a dialog's element may be its backdrop too.
-  const isPanel = dialog?.matches(":not(dialog)") && dialog.clientWidth < innerWidth * 0.9;
-  if (dialog && isPanel && parentOf(boxes.at(-1) ?? own) === dialog) boxes.push(dialog);
+  if (dialog?.matches(":not(dialog)") && isPanel(dialog) && parentOf(boxes.at(-1) ?? own) === dialog)
+    boxes.push(dialog);
   const sheet = boxes.findIndex(isPainted);
   const onSheet = [own, ...boxes.slice(0, sheet < 0 ? undefined : sheet + 1)];
   const inert = onSheet.slice(onSheet.findLastIndex(isPressable) + 1);

@@ -43,12 +43,13 @@ function outerBoxOverVeil() {
   return undefined;
 }
 
+/** @param {Element} box */
+export const isPanel = (box) => getComputedStyle(box).position === "fixed" && box.clientWidth < innerWidth * 0.9;
+
 /**
  * The dialog or the side panel that an element is in. Escape may close either.
  * @param {Element} element
  */
 export function dialogAround(element) {
-  const isPanel = (/** @type {Element} */ at) =>
-    getComputedStyle(at).position === "fixed" && at.clientWidth < innerWidth * 0.9;
   return closest(element, (at) => at.matches(DIALOG_SELECTOR) || at === boxOverVeil() || isPanel(at));
 }

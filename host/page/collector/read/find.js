@@ -5,7 +5,16 @@ import { boxOverVeil } from "../dom/backdrop.js";
 import { hintOf } from "../dom/hints.js";
 import { hoverHostOf, revealedByHover } from "../dom/hover.js";
 import { identityHash, lookalikesOf, rowText } from "../dom/identity.js";
-import { contentText, generatedWords, isLigature, nameOf, ownText, rawValueOf, SKIPPED_TAGS } from "../dom/names.js";
+import {
+  contentText,
+  generatedWords,
+  hasLabel,
+  isLigature,
+  nameOf,
+  ownText,
+  rawValueOf,
+  SKIPPED_TAGS,
+} from "../dom/names.js";
 import { inReadingOrder } from "../dom/reading-order.js";
 import { CONTROL_ROLES, FIELD_ROLES, isPartOfToggle, roleOf } from "../dom/roles.js";
 import { faceAround, faceOf, selectBehind } from "../dom/select-faces.js";
@@ -127,15 +136,9 @@ function candidatesFor({ kind, value }) {
   if (kind === "label") {
     const labelled =
       "input:not([type=hidden]), select, textarea, [contenteditable=true], button[id], [aria-label], [aria-labelledby]";
-    return [
-      ...new Set(
-        all
-          .filter(
-            (element) => element.matches(labelled) || (element.localName === "button" && labelsOf(element).length),
-          )
-          .map((element) => faceOf(element) ?? faceAround(element) ?? element),
-      ),
-    ];
+    const isLabelled = (/** @type {Element} */ at) =>
+      at.matches(labelled) || (at.localName === "button" && hasLabel(at));
+    return [...new Set(all.filter(isLabelled).map((element) => faceOf(element) ?? faceAround(element) ?? element))];
   }
   return all.filter((element) => roleOf(element) === value);
 }

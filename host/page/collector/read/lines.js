@@ -40,6 +40,21 @@ export function offeredOptions(field) {
 }
 
 /**
+ * A label may leave out the count or the price that a person reads, most of a card, or the value of a picker's button.
+ * @param {Element} control
+ * @param {string} name
+ */
+function textBeyondName(control, name) {
+  const isField = control.localName === "button" && labelsOf(control).length > 0;
+  if (!(isField || control.hasAttribute("aria-label")) || !control.textContent?.trim()) return "";
+  const drawn = shownContent(control);
+  const missing = (drawn.toLowerCase().match(/\p{L}+|\d+/gu) ?? []).filter(
+    (word) => !name.toLowerCase().includes(word),
+  );
+  return missing.length > (isField ? 0 : 2) || missing.some((word) => /\d/.test(word)) ? cut(drawn, 200) : "";
+}
+
+/**
  * @param {Element} element
  * @param {string} role
  * @returns {Line}
@@ -49,23 +64,10 @@ export function controlLine(element, role) {
   const states = statesOf(element, role);
   /** @type {[string, string][]} */
   const facts = [];
-  const isField = () => element.localName === "button" && labelsOf(element).length > 0;
   const header = !name && element.matches("input, select, textarea") && columnHeaderOf(element);
   if (header) facts.push(["column", cut(drawnText(header), 40)]);
   if (!name) facts.push(["hint", hintOf(element)]);
-  else if (
-    /^(button|link)$/.test(role) &&
-    (element.hasAttribute("aria-label") || isField()) &&
-    element.textContent?.trim()
-  ) {
-    // A label may leave out the count or the price that a person reads, or most of a card.
-    const drawn = shownContent(element);
-    const missing = (drawn.toLowerCase().match(/\p{L}+|\d+/gu) ?? []).filter(
-      (word) => !name.toLowerCase().includes(word),
-    );
-    if (missing.length > (isField() ? 0 : 2) || missing.some((word) => /\d/.test(word)))
-      facts.push(["text", cut(drawn, 200)]);
-  }
+  else if (/^(button|link)$/.test(role)) facts.push(["text", textBeyondName(element, name)]);
   const select = selectBehind(element);
   if (FIELD_ROLES.has(role) || select || element.matches("select, input[type=file]")) {
     const value = rawValueOf(element) || (select?.value ? rawValueOf(select) : "");

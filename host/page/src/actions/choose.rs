@@ -165,7 +165,10 @@ impl Turn<'_> {
             self.open_list(select).await?;
             if let Some(again) = self.find_option(select, &option.label).await? {
                 self.click_option(select, &again).await?;
-                self.doubt(format!("{label} had that choice already, let go of it at the click, and got it again. Check the fields that depend on it."));
+                self.doubt(format!(
+                    "{label} had that choice already, let go of it at the click, and got it again. \
+                     Check the fields that depend on it."
+                ));
             }
         }
 
@@ -174,38 +177,39 @@ impl Turn<'_> {
             return Ok(());
         };
         let options = self.listing(select).await?.unwrap_or_default().options;
-        let marked = is_marked(&options, option);
         // Our own search text in an open list is no value.
         let only_searched = after.open && before.as_ref().is_some_and(|before| before.shown == after.shown);
-        let listed_only = select.node.role == "listbox" || chosen_already;
-        if !(shows(&after) && !only_searched
-            || marked
-                && (listed_only || after.open && (was_held && shows(&after) || !option.selected && !only_searched)))
-        {
-            if option.is_command && options.iter().all(|other| other.label != option.label) {
-                self.doubt(format!(
-                    "Chose {} in {label}. Its menu has closed, and shows no value to read back.",
-                    brief(&option.label)
-                ));
-                return Ok(());
-            }
-            if options.is_empty() && after.drawn.iter().any(|text| names_option(text, option, false)) {
-                let (chosen, held) = (brief(&option.label), brief(&after.shown.join(", ")));
-                self.doubt(format!(
-                    "{label} shows {chosen}, but the hidden select that its form sends still has {held}."
-                ));
-                return Ok(());
-            }
-            let error = not_committed(select, &option.label, &after.shown);
-            let may_wait = after.open && !options.is_empty();
-            return Err(self.outcome(if may_wait {
-                error.and("Its list is still open, and may wait for its OK.")
-            } else {
-                error
-            }));
+        let is_newly_marked = after.open && !option.selected && !only_searched;
+        let is_still_held = after.open && was_held && shows(&after);
+        let mark_counts = select.node.role == "listbox" || chosen_already || is_newly_marked || is_still_held;
+        if shows(&after) && !only_searched || mark_counts && is_marked(&options, option) {
+            self.done(format!("Selected {} in {label}.", brief(&option.label)));
+            return Ok(());
         }
-        self.done(format!("Selected {} in {label}.", brief(&option.label)));
-        Ok(())
+        self.tell_of_unshown(select, option, &after, &options)
+    }
+
+    /// An option has been clicked, and the select does not show it as its value.
+    fn tell_of_unshown(
+        &mut self,
+        select: &Line,
+        option: &ListedOption,
+        after: &Shown,
+        options: &[ListedOption],
+    ) -> Result<()> {
+        let (label, chosen) = (select.label(), brief(&option.label));
+        if option.is_command && options.iter().all(|other| other.label != option.label) {
+            self.doubt(format!("Chose {chosen} in {label}. Its menu has closed, and shows no value to read back."));
+            return Ok(());
+        }
+        if options.is_empty() && after.drawn.iter().any(|text| names_option(text, option, false)) {
+            let held = brief(&after.shown.join(", "));
+            self.doubt(format!("{label} shows {chosen}, but the hidden select that its form sends still has {held}."));
+            return Ok(());
+        }
+        let error = not_committed(select, &option.label, &after.shown);
+        let may_wait = after.open && !options.is_empty();
+        Err(self.outcome(if may_wait { error.and("Its list is still open, and may wait for its OK.") } else { error }))
     }
 
     /// `None` means a text box that never had options.
