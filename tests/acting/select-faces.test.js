@@ -76,6 +76,8 @@ onEveryRoute("the face of a hidden select", (scenario) => {
     await page.ask("void face.addEventListener('click', () => (fruit.value = ''))");
     const reply = await agent.do("select", { target: "label=Fruit", values: ["Pear"] });
     assert.match(reply, /shows "Pear", but the hidden select .* still has "Choose"/);
+    await page.ask("void face.addEventListener('click', () => (fruit.selectedIndex = -1))");
+    assert.match(await agent.do("select", { target: "label=Fruit", values: ["Apple"] }), /still has no choice/);
   });
 
   scenario("a face of an empty select keeps its prompt", async ({ open }) => {

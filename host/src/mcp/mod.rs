@@ -29,7 +29,9 @@ pub struct McpOptions {
 pub async fn serve(home: Home, McpOptions { tools: surface, http }: McpOptions) -> anyhow::Result<()> {
     std::sync::LazyLock::force(&calls::status::STARTED);
     let settings = Settings::load(&home)?;
-    if let Some(warning) = (Offer { settings: &settings, flag: surface.as_ref() }).warning() {
+    let offer = Offer { settings: &settings, flag: surface.as_ref() };
+    let lists_schemas = !offer.is_compact();
+    if let Some(warning) = offer.warning() {
         eprintln!("Note: {warning}");
     }
     if let Some(port) = http {
@@ -46,7 +48,9 @@ pub async fn serve(home: Home, McpOptions { tools: surface, http }: McpOptions) 
         match server.serve(rmcp::transport::io::stdio_pipes()).await {
             Ok(service) => {
                 // The client asks for these next, and is busy with the greeting meanwhile.
-                std::sync::LazyLock::force(&calls::schema::DESCRIBED);
+                if lists_schemas {
+                    std::sync::LazyLock::force(&calls::schema::DESCRIBED);
+                }
                 service.waiting().await.map(drop).map_err(anyhow::Error::from)
             }
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

@@ -23,9 +23,9 @@ const ALIGNMENTS = /** @type {const} */ (["center", "end", "start"]);
 /**
  * Brings an element into view and finds a point on it.
  * @param {Handle} handle
- * @param {{ field: boolean, enabled: boolean, press: boolean, still: boolean, blank: boolean, through: boolean, attempt: number }} options
+ * @param {{ field: boolean, enabled: boolean, press: boolean, still: boolean, place: "uncovered" | "blank" | "under_clear_layer", attempt: number }} options
  */
-export async function aim(handle, { field, enabled, press, still, blank, through, attempt }) {
+export async function aim(handle, { field, enabled, press, still, place, attempt }) {
   const element = fromHandle(handle);
   /** @type {(why: Obstacle, at?: Point) => object} */
   const blocked = (why, at) => {
@@ -43,11 +43,11 @@ export async function aim(handle, { field, enabled, press, still, blank, through
     owners.find((owner) => isRendered(owner) && owner.getBoundingClientRect().width > 1) ?? standIn(element);
   const test = () => {
     const found = hitTest(element, owners, press && !field && !CONTROL_ROLES.has(roleOf(element)));
-    const point = through && !("point" in found) && pointUnderClearLayer(element);
+    const point = place === "under_clear_layer" && !("point" in found) && pointUnderClearLayer(element);
     return point ? { point } : found;
   };
-  const blankPoint = blank && blankPointOf(element);
-  if (blank && !blankPoint) return blocked("offscreen");
+  const blankPoint = place === "blank" && blankPointOf(element);
+  if (place === "blank" && !blankPoint) return blocked("offscreen");
   let result = blankPoint ? { point: blankPoint } : test();
   if (!still && (!("point" in result) || attempt > 0)) {
     if ("blocked" in result && result.blocked === "pill") return blocked("pill", result.at);

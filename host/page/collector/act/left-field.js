@@ -1,7 +1,7 @@
 // Whether a press must last until the field that it leaves has committed its value.
 
 import { takesText } from "../dom/controls.js";
-import { isOutOfFlow } from "../dom/geometry.js";
+import { isNarrow, isOutOfFlow } from "../dom/geometry.js";
 import { ancestorsOf, contains, focusedElement } from "../dom/tree.js";
 
 const FIELD_WATCH_MS = 60_000;
@@ -49,8 +49,6 @@ export function mayCommitField(element) {
   if (element.matches("[type=submit]")) return true;
   const [, ...around] = ancestorsOf(element, (at) => contains(at, field));
   const isList = (/** @type {Element} */ at) =>
-    at.matches("[role=listbox], [role=menu]") ||
-    cameWithField.has(at) ||
-    (isOutOfFlow(at) && at.clientWidth < innerWidth * 0.9);
+    at.matches("[role=listbox], [role=menu]") || cameWithField.has(at) || (isOutOfFlow(at) && isNarrow(at));
   return !around.some(isList) && (element.matches("button, input") || !cameWithField.has(element));
 }

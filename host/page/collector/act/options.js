@@ -305,13 +305,12 @@ export function readChooser(handle) {
     for (const child of children) if (child instanceof Element) gather(child);
   };
   gather(widget.box);
-  const options = (chooser && selectBehind(chooser))?.selectedOptions ?? [];
-  const [chosen, drawn] = [[...options].map((option) => squash(option.label)).filter(Boolean), shown.filter(Boolean)];
-  const isInDialog = dialogAround(widget.box) !== undefined;
+  const select = chooser && selectBehind(chooser);
+  const chosen = [...(select?.selectedOptions ?? [])].map((option) => squash(option.label));
   return {
-    shown: chosen.length ? chosen : drawn,
-    drawn: chosen.length ? drawn : [],
+    shown: (select ? chosen : shown).filter(Boolean),
+    drawn: select ? shown.filter(Boolean) : [],
     open: chooser?.getAttribute("aria-expanded") === "true",
-    isInDialog,
+    isInDialog: dialogAround(widget.box) !== undefined,
   };
 }

@@ -1,6 +1,6 @@
 // A dialog that declares no role is known by the veil that it lays over the page.
 
-import { isOutOfFlow, pageScroller } from "./geometry.js";
+import { isNarrow, isOutOfFlow, pageScroller } from "./geometry.js";
 import { DIALOG_SELECTOR } from "./identity.js";
 import { cachedForNow } from "./timing.js";
 import { ancestorsOf, closest, contains, elementAt, isRendered } from "./tree.js";
@@ -44,7 +44,7 @@ function outerBoxOverVeil() {
 }
 
 /** @param {Element} box */
-export const isPanel = (box) => getComputedStyle(box).position === "fixed" && box.clientWidth < innerWidth * 0.9;
+export const isPanel = (box) => getComputedStyle(box).position === "fixed" && isNarrow(box);
 
 /**
  * The dialog or the side panel that an element is in. Escape may close either.

@@ -103,6 +103,9 @@ export function fromFrame(frame, inner) {
 /** @param {Element} element */
 export const isOutOfFlow = (element) => /absolute|fixed/.test(getComputedStyle(element).position);
 
+/** Whether a box leaves a part of the page beside it in view. @param {Element} box */
+export const isNarrow = (box) => box.clientWidth < innerWidth * 0.9;
+
 /**
  * Whether the element's overflow is the viewport's, so that it neither clips nor scrolls by itself.
  * @param {Element} element

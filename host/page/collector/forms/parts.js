@@ -10,6 +10,7 @@ import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { holdsSecret, nameOf, titleOf } from "../dom/names.js";
 import { isBesideContent, isCustomRadio, roleOf } from "../dom/roles.js";
 import { faceOf, selectBehind } from "../dom/select-faces.js";
+import { cachedForNow } from "../dom/timing.js";
 import { allElements, closest, contains, idOf, isRendered, pageElements, parentOf } from "../dom/tree.js";
 import { hasDrawing, isSeeable, openModal } from "../dom/visibility.js";
 import { isInBotCheck } from "../read/captcha.js";
@@ -24,7 +25,7 @@ export const FORM_PARTS = `input, select, textarea, [contenteditable], [aria-has
 export const GROUPINGS = "fieldset, [role=group], [role=radiogroup]";
 
 /** The open modal dialog. Whatever it declares, one covers nothing that lies in the page's flow, or is a text box's own picker. */
-export function coveringModal() {
+export const coveringModal = cachedForNow(() => {
   const veiling = boxOverVeil();
   const modal = openModal() ?? (veiling?.matches(DIALOG_SELECTOR) ? veiling : undefined);
   if (!modal) return undefined;
@@ -32,7 +33,7 @@ export function coveringModal() {
     at.matches("input[aria-expanded=true]") && !contains(modal, at) && "point" in hitTest(at, [at]);
   if (pageElements().some(isItsBox)) return undefined;
   return closest(modal, isOutOfFlow) || [...modal.children].some(isOutOfFlow) ? modal : undefined;
-}
+});
 
 /**
  * Whether a control is see-through only while its label rests on it, until it gets the focus.
@@ -132,18 +133,13 @@ function isCheckboxList(box, kinds) {
 }
 
 /**
- * A script that keeps the choice itself may give each radio button of a fieldset another name.
- * @param {Element} radio
+ * A script that keeps the choice itself may give each radio button of a fieldset a name that nothing else has.
+ * @param {HTMLFieldSetElement} fieldset
  */
-function fieldsetOfNamedRadios(radio) {
-  const fieldset = radio.closest("fieldset");
-  const names = [...(fieldset?.elements ?? [])].map(
-    (other) => other.matches("[type=radio]") && other.getAttribute("name"),
-  );
-  const isAlone = () => document.getElementsByName(radio.getAttribute("name") ?? "").length === 1;
-  return names.length > 1 && names.every(Boolean) && new Set(names).size === names.length && isAlone()
-    ? fieldset
-    : null;
+function holdsOneChoice({ elements }) {
+  const isAlone = (/** @type {Element} */ radio) =>
+    document.getElementsByName(radio.getAttribute("name") ?? "").length === 1;
+  return elements.length > 1 && [...elements].every((at) => at.matches("[type=radio][name]") && isAlone(at));
 }
 
 /**
@@ -151,19 +147,21 @@ function fieldsetOfNamedRadios(radio) {
  * @param {Element} element
  * @param {string} kind
  * @param {Map<Element, string>} kinds
- * @param {Map<Element, boolean>} lists Whether each group that was met so far is a list of checkboxes.
+ * @param {Map<Element, boolean>} wholes Whether each group that was met so far is one field.
  * @returns {unknown}
  */
-function groupKeyOf(element, kind, kinds, lists) {
+function groupKeyOf(element, kind, kinds, wholes) {
   const box = closest(element, kind === "radio" ? "[role=radiogroup]" : GROUPINGS);
   const root = element.getRootNode();
   // A component that is one radio button has the name itself.
   const host = kind === "radio" && !box && root instanceof ShadowRoot ? root.host : undefined;
   const own = (element instanceof HTMLInputElement && element.name) || host?.getAttribute("name");
   const name = own && `${kind} ${idOf(groupElementOf(element))} ${own}`;
-  if (kind === "radio") return fieldsetOfNamedRadios(element) || name || (box ?? parentOf(element));
-  if (box && !lists.has(box)) lists.set(box, isCheckboxList(box, kinds));
-  return box && lists.get(box) ? box : name || element;
+  const group = kind === "radio" ? element.closest("fieldset") : box;
+  if (group && !wholes.has(group))
+    wholes.set(group, isCheckboxList(group, kinds) || (group instanceof HTMLFieldSetElement && holdsOneChoice(group)));
+  if (group && wholes.get(group)) return group;
+  return name || (kind === "radio" ? (box ?? parentOf(element)) : element);
 }
 
 /**
@@ -189,9 +187,9 @@ export function unitsAmong(elements) {
     }
   }
   /** @type {Map<Element, boolean>} */
-  const lists = new Map();
+  const wholes = new Map();
   const groups = Map.groupBy(kinds, ([element, kind]) =>
-    /^(radio|checkbox)$/.test(kind) ? groupKeyOf(element, kind, kinds, lists) : element,
+    /^(radio|checkbox)$/.test(kind) ? groupKeyOf(element, kind, kinds, wholes) : element,
   );
   const units = [...groups.values()].map((pairs) => {
     const [[, kind]] = pairs;

@@ -104,7 +104,7 @@ impl Turn<'_> {
         if !chosen.iter().all(|option| before.names(option, false)) {
             return Ok(None);
         }
-        self.close_list(select, &before, &options).await?;
+        self.close_list(select).await?;
         let Some(after) = self.shown_in(select).await? else { return Ok(None) };
         let lost = chosen.iter().find(|option| !after.names(option, false));
         Ok(lost.map(|lost| not_committed(select, &lost.label, &after.shown).and("It let go as its list was closed.")))
@@ -127,17 +127,22 @@ impl Turn<'_> {
                 Ok(None)
             }
             Err(error) if matches!(error.code, Code::TargetNotFound | Code::TargetNotUnique | Code::NotActionable) => {
-                let was_typed_over = self.is_typed_over(select).await?;
-                self.clear_search(select, wanted).await?;
-                let loss = if was_typed_over {
-                    " The search was typed over its value, which may need choosing again."
-                } else {
-                    ""
-                };
-                Err(self.outcome(error.and(format!("Its list may still be open.{loss}"))))
+                let error = self.give_up(select, wanted, error).await?;
+                Err(self.outcome(error))
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// Undoes a search that has led to no choice. The list stays open only if the option may be in it, to be clicked.
+    async fn give_up(&mut self, select: &Line, wanted: &str, mut error: Error) -> Result<Error> {
+        if self.clear_search(select, wanted).await? {
+            error = error.and("The search was typed over its value, which may need choosing again.");
+        }
+        if error.code == Code::TargetNotFound {
+            self.close_list(select).await?;
+        }
+        Ok(if self.has_open_list(select).await? { error.and("Its list is still open.") } else { error })
     }
 
     async fn click_option(&mut self, select: &Line, option: &ListedOption) -> Result<()> {
@@ -203,7 +208,7 @@ impl Turn<'_> {
             return Ok(());
         }
         if options.is_empty() && after.drawn.iter().any(|text| names_option(text, option, false)) {
-            let held = brief(&after.shown.join(", "));
+            let held = if after.shown.is_empty() { "no choice".into() } else { brief(&after.shown.join(", ")) };
             self.doubt(format!("{label} shows {chosen}, but the hidden select that its form sends still has {held}."));
             return Ok(());
         }

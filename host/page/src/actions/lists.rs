@@ -60,12 +60,21 @@ pub(crate) struct OptionSearch<'a> {
 }
 
 impl Turn<'_> {
+    /// A list box always shows its options, and has nothing to open.
+    pub(super) async fn has_open_list(&self, select: &Line) -> Result<bool> {
+        Ok(select.node.role != "listbox"
+            && (self.shown_in(select).await?.is_some_and(|shown| shown.open)
+                || self.listing(select).await?.is_some_and(|listing| !listing.options.is_empty())))
+    }
+
     /// Closes a select's list, if that is open. In a dialog Escape may close both, unless the list has a layer of its own.
-    pub(crate) async fn close_list(&mut self, select: &Line, shown: &Shown, options: &[ListedOption]) -> Result<()> {
-        if select.node.role == "listbox" || !shown.open && options.is_empty() {
+    pub(crate) async fn close_list(&mut self, select: &Line) -> Result<()> {
+        if !self.has_open_list(select).await? {
             return Ok(());
         }
-        if shown.is_in_dialog && !self.lies_under_something(select).await? {
+        if self.shown_in(select).await?.is_none_or(|shown| shown.is_in_dialog)
+            && !self.lies_under_something(select).await?
+        {
             return self.press_beside(select).await;
         }
         let told = self.said.len();
@@ -104,32 +113,23 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Whether the select is its own search box, and no longer holds the text that it had.
-    pub(super) async fn is_typed_over(&self, select: &Line) -> Result<bool> {
-        let search = self.listing(select).await?.and_then(|listing| listing.search);
-        let own = search.filter(|search| search.handle.is_some_and(|handle| handle.id == select.id()));
-        Ok(select.node.fact("value").zip(own).is_some_and(|(before, now)| now.fact("value") != Some(before)))
-    }
-
-    /// Takes a search that has found nothing out of the list's own box, where it could go with the form.
-    pub(crate) async fn clear_search(&mut self, select: &Line, query: &str) -> Result<()> {
+    /// Takes a search that has found nothing out of the list's own box, where it could go with the form. Returns whether
+    /// that box is the select itself, and the search had replaced its value.
+    pub(crate) async fn clear_search(&mut self, select: &Line, query: &str) -> Result<bool> {
+        let Some(search) = self.listing(select).await?.and_then(|listing| listing.search) else { return Ok(false) };
+        let is_select = search.handle.is_some_and(|handle| handle.id == select.id());
+        let (before, now) = (select.node.fact("value").filter(|_| is_select), search.fact("value"));
+        let was_typed_over = before.is_some() && before != now;
         // The box may have completed the search by itself.
-        let holds_query =
-            |search: &Node| search.fact("value").is_some_and(|text| essence(text).starts_with(&essence(query)));
-        let search = self.listing(select).await?.and_then(|listing| listing.search);
-        if let Some(search) = search.filter(holds_query) {
-            let is_select = search.handle.is_some_and(|handle| handle.id == select.id());
-            let text = select
-                .node
-                .fact("value")
-                .filter(|before| is_select && !select.node.is_shortened() && !before.contains(MASK));
+        if now.is_some_and(|text| essence(text).starts_with(&essence(query))) {
+            let text = before.filter(|before| !select.node.is_shortened() && !before.contains(MASK));
             let typing = Typing { text: text.unwrap_or_default().into(), ..Typing::default() };
             let (search, was_quiet) =
                 (self.pin(&self.line(search, &select.frame))?, std::mem::replace(&mut self.quiet, true));
             _ = self.type_text(&search, &typing).await;
             self.quiet = was_quiet;
         }
-        Ok(())
+        Ok(was_typed_over)
     }
 
     /// Whether a box keeps a text once it is left, as one for free text does. Others drop it, some after a timer or

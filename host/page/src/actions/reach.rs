@@ -23,21 +23,29 @@ pub(crate) struct Approach {
     press: bool,
     /// Whether to take the page as it stands, and not scroll.
     still: bool,
-    /// Whether to aim where nothing inside the element is drawn.
-    blank: bool,
-    /// Whether a clear layer of the element's own box may lie over it.
-    through: bool,
+    place: Place,
     attempt: usize,
+}
+
+/// Where on an element to aim.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Place {
+    Uncovered,
+    /// Where nothing inside it is drawn.
+    Blank,
+    /// Also where a clear layer of its own box lies over it.
+    UnderClearLayer,
 }
 
 impl Approach {
     pub const PRESS: Self =
-        Self { field: false, enabled: true, press: true, still: false, blank: false, through: false, attempt: 0 };
-    pub const PRESS_BLANK: Self = Self { still: true, blank: true, ..Self::PRESS };
+        Self { field: false, enabled: true, press: true, still: false, place: Place::Uncovered, attempt: 0 };
+    pub const PRESS_BLANK: Self = Self { still: true, place: Place::Blank, ..Self::PRESS };
     pub const PRESS_FIELD: Self = Self { field: true, ..Self::PRESS };
     pub const FIELD: Self = Self { press: false, ..Self::PRESS_FIELD };
     pub const HOVER: Self = Self { enabled: false, press: false, ..Self::PRESS };
-    pub const DROP: Self = Self { through: true, ..Self::HOVER };
+    pub const DROP: Self = Self { place: Place::UnderClearLayer, ..Self::HOVER };
 }
 
 #[derive(Debug, Deserialize)]

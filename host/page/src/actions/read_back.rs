@@ -58,14 +58,19 @@ impl ReadBack {
 }
 
 /// Whether the field has emptied itself after a separator, as one does that makes tags.
-pub(crate) fn may_be_used(wanted: &str, now: &str) -> bool {
+pub(super) fn may_be_used(wanted: &str, now: &str) -> bool {
     wanted.contains(SEPARATORS) && wanted != now && wanted.ends_with(now)
 }
 
 /// Whether all that the field has let go of now shows `beside` it.
-pub(crate) fn shows_each_word(wanted: &str, now: &str, beside: &str) -> bool {
+fn shows_each_word(wanted: &str, now: &str, beside: &str) -> bool {
     let gone = wanted.strip_suffix(now).unwrap_or_default();
     !essence(gone).is_empty() && gone.split(SEPARATORS).all(|word| essence(beside).contains(&essence(word)))
+}
+
+/// Whether the page may have taken the text out of its field, for tags. It must then not go in again.
+pub(crate) fn may_be_tags(wanted: &str, now: &str, beside: &str) -> bool {
+    (now.is_empty() || may_be_used(wanted, now)) && shows_each_word(wanted, now, beside)
 }
 
 /// Whether the field has made tags of what it has let go of. A message that only quotes the text has its commas too.

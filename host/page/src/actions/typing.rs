@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::actions::keyboard::{key_for, text_then_keys, text_then_last_key, typing};
 use crate::actions::pointer::Arrival;
 use crate::actions::reach::Reached;
-use crate::actions::read_back::{ReadBack, holds_every_letter, is_passed_on, may_be_used, read_back, shows_each_word};
+use crate::actions::read_back::{ReadBack, holds_every_letter, is_passed_on, may_be_tags, may_be_used, read_back};
 use crate::permit::holds_secret;
 use crate::{InputEvent, Line, Permit, PlannedAction, Turn, collector, showing};
 
@@ -293,7 +293,7 @@ impl Turn<'_> {
         };
         let outcome = read_back(wanted, &field.value, now);
         let beside = if outcome.is_doubtful() { self.text_beside(line).await? } else { None };
-        if beside.as_ref().is_some_and(|beside| may_be_used(wanted, now) && shows_each_word(wanted, now, beside)) {
+        if beside.as_ref().is_some_and(|beside| may_be_tags(wanted, now, beside)) {
             self.passed_on.push(line.id());
         }
         match outcome {

@@ -131,9 +131,7 @@ impl Turn<'_> {
         }
         let Some(listing) = self.listing(select).await? else { return Ok(()) };
         let select = self.line(listing.select, &select.frame);
-        if let Some(shown) = self.shown_in(&select).await? {
-            self.close_list(&select, &shown, &listing.options).await?;
-        }
+        self.close_list(&select).await?;
         if let Some(search) = searches.last()
             && self.keeps_text(&select, search).await?
             && let Some(field) = self.field_now(&select).await?

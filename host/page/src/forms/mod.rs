@@ -9,7 +9,7 @@ use std::time::Duration;
 use pillion_model::{Assessment, Code, ControlContext, Error, Expectation, Outgoing, Result, Risk, Target};
 
 use crate::actions::keyboard::text_then_last_key;
-use crate::actions::read_back::{may_be_used, shows_each_word};
+use crate::actions::read_back::may_be_tags;
 use crate::writes::receipt::When;
 use crate::{Click, FrameId, Line, PlannedAction, Spot, Turn, collector, showing};
 
@@ -96,9 +96,7 @@ impl Turn<'_> {
         self.settle().await?;
         if let Some(beside) = self.text_beside(&first).await? {
             for (line, text) in &boxes[..done] {
-                if self.read_field(line).await?.is_some_and(|now| {
-                    (now.is_empty() || may_be_used(text, &now)) && shows_each_word(text, &now, &beside)
-                }) {
+                if self.read_field(line).await?.is_some_and(|now| may_be_tags(text, &now, &beside)) {
                     self.passed_on.push(line.id());
                 }
             }
