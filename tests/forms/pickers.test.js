@@ -108,6 +108,17 @@ onEveryRoute("pickers in a form", (scenario) => {
     assert.deepEqual(await pressed(["Save", "Continue"]), ["Continue"]);
   });
 
+  scenario("a button below a form that has its own is not pressed", async ({ agent, open }) => {
+    const pressed = async (own) => {
+      const page = await open(`<form onsubmit="return false"><label>Town <input required></label>${own}</form>
+        <button onclick="saw.push('went on')">Continue</button>`);
+      await agent.form("fill", { values: { Town: "Ely" }, allow_submit: true });
+      return page.saw();
+    };
+    assert.deepEqual(await pressed("<button>Add stop</button>"), []);
+    assert.deepEqual(await pressed('<button type="button">Add a note</button>'), ["went on"]);
+  });
+
   scenario("radio buttons with a name each are one field in their fieldset", async ({ agent, open }) => {
     const page =
       await open(`<form><fieldset><span>Shipping</span><div><label><input type="radio" name="one"> Air</label>

@@ -232,6 +232,16 @@ onEveryRoute(
       assert.match(await agent.do("dialog", { accept: true }), /"Next"/);
     });
 
+    scenario("a form that closes its pop-up has its receipt", async ({ agent, site, open }) => {
+      const popup =
+        site.page(`<form onsubmit="fetch('/save', { method: 'POST', body: town.value }).then(() => window.close()); return false">
+        <input id="town" aria-label="Town"></form>`);
+      await open(`<button onclick="window.open('${popup.url}')">New</button>`);
+      const [, tab] = /The page opened tab (\w+)/.exec(await agent.do("click", { target: 'button "New"' }));
+      const reply = await agent.do("type", { target: "label=Town", text: "Ely", submit: true, tab });
+      assert.match(reply, /POST \/save[^]*The tab then closed/);
+    });
+
     scenario(
       "a tab that a page opens is announced, usable, and missed when it closes",
       async ({ agent, site, open }) => {
@@ -250,7 +260,7 @@ onEveryRoute(
         await agent.do("tabs", { action: "select", tab: tabOf(page.reply) });
 
         const tab = await opened('button "Script"');
-        await agent.attempt("click", { target: 'button "Sign in"', tab });
+        await agent.do("click", { target: 'button "Sign in"', tab });
         await until(async () => (await page.saw()).includes("in"));
         await until(async () => !(await agent.do("tabs")).includes(`tab ${tab}`));
         assert.match(agent.transcript.slice(-4).join(), /closed/);

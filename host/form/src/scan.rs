@@ -35,6 +35,8 @@ pub struct Group {
 pub struct Scan {
     pub fields: Vec<Field>,
     pub controls: Vec<FormControl>,
+    /// The groups that have a button which submits them, be that a way on or not.
+    pub self_sending: HashSet<u64>,
     pub closed: Vec<ClosedSection>,
     /// By their numbers, from 1.
     pub forms: Vec<Group>,

@@ -105,6 +105,8 @@ pub struct Page {
     pub(crate) shot: Option<LastShot>,
     /// Whether the page failed to answer the last call.
     pub(crate) hung: bool,
+    /// Whether another page has opened this one, which may then close itself.
+    pub is_popup: bool,
     /// The lines that the present turn shows the agent.
     pub(crate) shown: Vec<Line>,
     pub(crate) evidence: Option<ActionEvidence>,
@@ -137,6 +139,7 @@ impl Page {
             pdf: None,
             shot: None,
             hung: false,
+            is_popup: false,
             shown: Vec::new(),
             evidence: None,
             earlier_notices: Vec::new(),

@@ -74,6 +74,7 @@ impl Turn<'_> {
             section.reference = self.ref_of(&section.node, frame);
             scan.closed.push(section);
         }
+        scan.self_sending.extend(found.controls.iter().filter(|control| control.submits).map(|control| control.group));
         for mut control in found.controls.into_iter().filter(|control| control.purpose().is_some()) {
             clean(&mut control.node.name);
             control.reference = self.ref_of(&control.node, frame);

@@ -81,9 +81,10 @@ impl Turn<'_> {
 
     /// Ends a turn of actions. An error owns up to what was done before it.
     pub async fn conclude(&mut self, outcome: Result<()>, ending: Ending) -> Result<Report> {
-        self.acted |= outcome.is_ok();
+        let is_done = outcome.is_ok();
+        self.acted |= is_done;
         self.catch_up().await;
-        if outcome.is_ok() {
+        if is_done {
             self.mention_held_writes();
         }
         self.page.view.take_if(|_| ending == Ending::View);
@@ -96,6 +97,10 @@ impl Turn<'_> {
             Err(error) if self.opened_dialog(&error) => {
                 self.note_dialog(error);
                 self.blind_report().await
+            }
+            Err(error) if is_done && self.has_closed_itself(&error) => {
+                self.say("The tab then closed. Select another with browser_tabs.");
+                Ok(self.page_of(Location { url: self.page.epoch.url.clone(), title: String::new() }, []))
             }
             Err(error) => Err(self.explain_failure(error).await),
             report => report,
@@ -139,6 +144,20 @@ impl Turn<'_> {
     /// Whether this error is a dialog that the present action has opened, and so its outcome.
     pub fn opened_dialog(&self, error: &Error) -> bool {
         error.code == Code::DialogOpen && self.acted
+    }
+
+    fn has_closed_itself(&self, error: &Error) -> bool {
+        error.code == Code::NoSuchTab && self.page.is_popup && self.acted
+    }
+
+    /// A press that closes its own pop-up has not failed, though nothing can be seen after it.
+    pub fn allow_closing(&mut self, outcome: Result<()>) -> Result<()> {
+        if !outcome.as_ref().is_err_and(|error| self.has_closed_itself(error)) {
+            return outcome;
+        }
+        let sent = self.sent.take();
+        self.said.extend(sent.map(|what| format!("{what} was sent.")));
+        Ok(())
     }
 
     pub fn note_dialog(&mut self, dialog: Error) {

@@ -10,7 +10,7 @@ use pillion_wire::Origin;
 use serde::Deserialize;
 use tokio::time::timeout;
 
-use crate::{Frame, Turn, collector};
+use crate::{Frame, Hold, Turn, collector};
 
 const MAX_ADDRESS_CHARS: usize = 120;
 const MAX_MESSAGE_CHARS: usize = 300;
@@ -146,9 +146,10 @@ impl Turn<'_> {
         } else {
             self.call.policy.note_late_outcome(summary)
         }
+        let may_hear_more = reason.is_open() && self.monitor().read(|now| !matches!(now.hold, Hold::Ended(_)));
         let advice = match result {
             Outcome::NotSent if request.is_none() => return None,
-            Outcome::Unknown if reason.is_open() => " A later reply will tell of an answer.",
+            Outcome::Unknown if may_hear_more => " A later reply will tell of an answer.",
             Outcome::Unknown => " Check before you send it again.",
             _ => "",
         };

@@ -6,6 +6,7 @@ use pillion_browser::{Place, SlotHold};
 use pillion_model::{Message, Result};
 use pillion_page::Hold;
 
+use super::tabs::Opener;
 use super::{Connection, Session};
 
 impl Session {
@@ -38,7 +39,7 @@ impl Session {
         if self.connections().iter().any(lacks_pill) {
             let _opening = self.opening.lock().await;
             for connection in self.connections().into_iter().filter(lacks_pill) {
-                let tab = self.add_tab(&connection, connection.link.open_tab().await?, false, None);
+                let tab = self.add_tab(&connection, connection.link.open_tab().await?, Opener::Agent, None);
                 let mut state = self.state();
                 if state.current.as_ref().is_none_or(|current| !current.is_open()) {
                     state.current = Some(tab);
@@ -64,7 +65,8 @@ impl Session {
         let connection = self.register(number, route);
         let mut note = format!("The browser of {} had exited, and has been started again.", connection.place);
         if let Some(last) = lost.last() {
-            let tab = self.add_tab(&connection, connection.link.open_tab().await?, false, Some(last.id.clone()));
+            let tab =
+                self.add_tab(&connection, connection.link.open_tab().await?, Opener::Agent, Some(last.id.clone()));
             note += &format!(" Its pages were lost{page}, with whatever was typed there. Tab {} is now blank.", tab.id);
             if current.is_some() {
                 self.state().current = Some(tab.clone());

@@ -73,6 +73,14 @@ impl AgentTab {
     }
 }
 
+/// Who has opened a tab.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Opener {
+    Agent,
+    Person,
+    Page,
+}
+
 fn new_id() -> String {
     const LETTERS: &[u8; 32] = b"0123456789abcdefghjkmnpqrsuvwxyz";
     let random = uuid::Uuid::new_v4().into_bytes();
@@ -172,7 +180,7 @@ impl Session {
     pub(super) async fn open_tab_in(&self, connection: &Arc<Connection>) -> Result<Arc<AgentTab>> {
         self.check_not_paused()?;
         connection.ready().await?;
-        let tab = self.add_tab(connection, connection.link.open_tab().await?, false, None);
+        let tab = self.add_tab(connection, connection.link.open_tab().await?, Opener::Agent, None);
         self.state().current = Some(tab.clone());
         Ok(tab)
     }
@@ -184,7 +192,7 @@ impl Session {
         let engine = hung.connection.link.open_tab().await?;
         hung.engine.close().await?;
         self.state().tabs.retain(|tab| tab.id != hung.id);
-        let tab = self.add_tab(&hung.connection, engine, false, Some(hung.id.clone()));
+        let tab = self.add_tab(&hung.connection, engine, Opener::Agent, Some(hung.id.clone()));
         if self.is_current(hung) {
             self.state().current = Some(tab.clone());
         }
@@ -195,13 +203,15 @@ impl Session {
         &self,
         connection: &Arc<Connection>,
         engine: Arc<dyn Engine>,
-        given: bool,
+        opener: Opener,
         id: Option<String>,
     ) -> Arc<AgentTab> {
         let mut state = self.state();
         let mut ids = id.into_iter().chain(std::iter::repeat_with(new_id));
         let id = ids.find(|id| state.tabs.iter().all(|tab| tab.id != *id)).unwrap_or_default();
-        let page = Page::new(engine.clone(), self.refs.clone(), self.observations.clone());
+        let mut page = Page::new(engine.clone(), self.refs.clone(), self.observations.clone());
+        page.is_popup = opener == Opener::Page;
+        let given = opener == Opener::Person;
         let tab = Arc::new(AgentTab {
             id,
             connection: connection.clone(),
@@ -221,7 +231,7 @@ impl Session {
 
     /// Takes a tab that a page opened or the person gave. It displaces no current tab that is in use.
     pub(super) fn receive_tab(&self, connection: &Arc<Connection>, engine: Arc<dyn Engine>, given: bool) {
-        let tab = self.add_tab(connection, engine, given, None);
+        let tab = self.add_tab(connection, engine, if given { Opener::Person } else { Opener::Page }, None);
         let mut state = self.state();
         if given && state.current.as_ref().is_none_or(|current| current.unused.load(Ordering::Relaxed)) {
             state.current = Some(tab.clone());

@@ -177,7 +177,14 @@ impl Action {
             *self = Self::Enter(field);
             turn.next_action();
         }
-        match &*self {
+        let outcome = self.perform_simply(turn, policy).await;
+        let is_one_press = matches!(self, Self::Click(..) | Self::Enter(_) | Self::PressKey(..) | Self::Dialog(..));
+        if is_one_press { turn.allow_closing(outcome) } else { outcome }
+    }
+
+    /// The actions that keep no state of their own.
+    async fn perform_simply(&self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
+        match self {
             Self::Type(..) | Self::TypeSecret(..) | Self::Form(_) => Ok(()),
             Self::Enter(field) => turn.press_key("Enter", &Chord::parse("Enter")?, Some(field)).await,
             Self::Widen(wanted, regained) => {

@@ -76,7 +76,7 @@ pub struct FieldOutcome {
     pub form: Option<usize>,
     label: String,
     tier_used: Option<EntryMethod>,
-    committed: bool,
+    pub committed: bool,
     readback_value: Value,
     pub escalate: bool,
     reason: Option<Shortfall>,

@@ -123,7 +123,16 @@ fn button<'a>(
         let why = format!("{} names no field, and one like it has no value. Correct it, or leave it out.", brief(key));
         return Err(("unused_value", why));
     }
+    // A "Continue" below a form with its own "Add" would go on without that form's values.
+    let leaves_behind = |control: &FormControl| {
+        let is_apart = |field: &&Field| field.group != control.group && look.scan.self_sending.contains(&field.group);
+        look.fields().filter(is_apart).any(|field| outcomes.iter().any(|it| it.id == field.id && it.committed))
+    };
     match ways_on(look.scan.controls.iter().filter(|control| Some(control.form) == look.form))[..] {
+        [control] if leaves_behind(control) => {
+            let why = "is outside the form, which has a button of its own. Click the right one yourself.";
+            Err(("several_controls", format!("{} {why}", control.node.label())))
+        }
         [control] => Ok(control),
         [] => Err(("no_control", "The form has no button that is known to submit. Click it yourself.".into())),
         _ => {
