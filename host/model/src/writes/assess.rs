@@ -186,7 +186,8 @@ fn combine<'a>(evidence: &Evidence, verdicts: Vec<WriteVerdict<'a>>, best: Rank)
         Outcome::NotSent => 3,
         Outcome::Accepted => 4,
     };
-    let mut gravest = verdicts.into_iter().filter(counts).min_by_key(gravity).expect("one write has the best rank");
+    let order = |verdict: &WriteVerdict| (gravity(verdict), !verdict.exchange.request.says_that_it_writes());
+    let mut gravest = verdicts.into_iter().filter(counts).min_by_key(order).expect("one write has the best rank");
     match gravest.reason.outcome() {
         Outcome::Rejected | Outcome::NotSent if is_taken => gravest.reason = Reason::Partly,
         _ if evidence.is_cut => gravest.reason = Reason::TooMany,

@@ -4,6 +4,7 @@
 //! can be created: a `list`, a `query`, a `poll`. Such a word counts only if the input did not look like a submission.
 
 use pillion_wire::{could_write, is_forgery_token};
+use serde_json::{Value, json};
 
 use super::addresses::subdomain_of;
 use super::kind::kind_of_visit;
@@ -19,7 +20,7 @@ const WRITE_VERBS: &str =
 /// As the first or the last word of an operation, these only read.
 const READ_VERBS: &str = "get|list|search|query|find|fetch|load|lookup|count|describe|suggest|autocomplete|preview";
 /// The same for the last word of a path.
-const READ_ENDINGS: &str = "search|lookup|autocomplete|typeahead|preview|markup|markdown|get|fetch";
+const READ_ENDINGS: &str = "search|lookup|autocomplete|typeahead|preview|markup|markdown|lint|get|fetch";
 /// These read, or else submit, by what the input was.
 const LIKELY_READS: &str = "suggest|suggestions|query|queries|validate|validation|list|filter|count|find|load|render
     complete|completions|availability|exists|inspect|info|browse";
@@ -248,8 +249,11 @@ fn has_only_queries(request: &Parsed) -> bool {
 
 fn is_named_as_read(request: &Parsed) -> bool {
     let is_operation = request.operation().is_some();
-    // As a last word, `list` is mostly a thing, unless it is a method of its own.
-    let is_listing = |name: &str| name.ends_with(".list") || name.ends_with("/list");
+    // As a last word, `list` is mostly a thing, unless it is a method of its own. And `read` may mark a message as read.
+    let is_listing = |name: &str| {
+        let method = name.rsplit_once(['.', '/']).map_or("", |(_, method)| method);
+        Words::of_code(method).starts_with(READ_VERBS) || method == "read" && names_fields(request)
+    };
     let listings: Vec<_> =
         request.operations().into_iter().filter(|name| is_listing(name)).map(Words::of_code).collect();
     // An id in a socket's address says nothing of its messages.
@@ -264,6 +268,13 @@ fn is_named_as_read(request: &Parsed) -> bool {
             || !request.facts.follows_submission && !is_about_one && is_likely()
     };
     names(request).next().is_some() && names(request).all(reads)
+}
+
+/// Whether it has a list of the fields that it wants.
+fn names_fields(request: &Parsed) -> bool {
+    let is_field = |name: &Value| name.as_str().is_some_and(|name| !name.contains(char::is_numeric));
+    let lists = request.body.members(2).into_iter().filter_map(|(_, value)| value.as_array());
+    lists.into_iter().any(|names| names.len() > 1 && names.iter().all(is_field))
 }
 
 /// The names of its fields, without those that every form of a site has.
@@ -283,8 +294,14 @@ fn has_only_view_fields(request: &Parsed) -> bool {
 
 /// With a body or an id, the same address would set one.
 fn asks_for_status(request: &Parsed) -> bool {
+    let is_status = |name: &str| Words::of_code(name).is("status|health|version");
+    let method = request.operation().and_then(|name| name.rsplit('.').next());
+    let params = request.body.value.get("params");
+    if params.is_some_and(|params| *params == json!({}) || *params == json!([])) {
+        return is_scripted(request) && method.is_some_and(is_status);
+    }
     let is_bare = matches!(request.facts.body.as_deref(), Some("" | "{}")) && request.query.members(1).is_empty();
-    let is_named = Words::of_code(request.last_segment()).is("status|health|version");
+    let is_named = is_status(request.last_segment());
     is_scripted(request) && is_bare && is_named && !request.has_id()
 }
 

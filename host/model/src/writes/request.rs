@@ -138,8 +138,11 @@ impl SiteRequest {
 }
 
 impl Parsed<'_> {
+    /// The parts of its path. An application with one script for all has the rest of that in the query's `route`.
     pub fn segments(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.url.iter().filter_map(Url::path_segments).flatten().filter(|segment| !segment.is_empty())
+        let route = self.query.text("route").filter(|path| path.contains('/')).unwrap_or_default();
+        let own = self.url.iter().filter_map(Url::path_segments).flatten();
+        own.chain(route.split('/')).filter(|segment| !segment.is_empty())
     }
 
     pub fn has_id(&self) -> bool {
