@@ -36,6 +36,21 @@ const withNoRoles = (keys) =>
 onEveryRoute("selects of a script's making", (scenario) => {
   const choose = (agent, value) => agent.do("select", { target: "label=Column", values: [value] });
 
+  scenario("a grid that moves to its next row at an arrow key sees none", async ({ agent, open }) => {
+    const page = await open(`<table onkeydown="saw.push(event.key)" onchange="saw.push(event.isTrusted)"><tr><td>
+      <select aria-label="Kind"><option>Phone<option>Mobile<option>Fax</select></table>`);
+    await agent.do("select", { target: "label=Kind", values: ["Fax"] });
+    assert.deepEqual(await page.saw(), [true]);
+  });
+
+  scenario("a select that resets itself may have used the choice", async ({ agent, open }) => {
+    await open(
+      `<select aria-label="Add" onchange="this.after(this.value); this.value = ''"><option><option>Owner</select>`,
+    );
+    const reply = await agent.fails("NOT_COMMITTED", "select", { target: "label=Add", values: ["Owner"] });
+    assert.match(reply, /may have used the choice/);
+  });
+
   scenario("an option is known by the text that it shows, without its icon's name", async ({ agent, open }) => {
     const page = await open(searchable(["amount", "amount due"], withIcons));
     assert.match(await choose(agent, "amount"), /Selected/);

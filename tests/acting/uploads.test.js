@@ -23,6 +23,19 @@ function env(world) {
 onEveryRoute(
   "uploads",
   (scenario) => {
+    scenario("a form's file counts as given when a new input takes the old one's place", async ({ agent, open }) => {
+      const page = await open(`<form method="post"><p><label>Files</label><span><span id="names"></span>
+        <input type="file" name="new" onchange="keep(this)"> up to 5 MB</span></p></form>${TAKE}
+        <script>function keep(input) {
+          take(input);
+          names.innerHTML = "<input readonly value='" + input.files[0].name + "'>";
+          input.replaceWith(Object.assign(input.cloneNode(), { value: "" }));
+        }</script>`);
+      const answer = await agent.form("fill", { values: { files: { Files: "letter.txt" } } });
+      assert.deepEqual([answer.counts.committed, answer.gate.ready], [1, true], JSON.stringify(answer));
+      assert.deepEqual(await received(page, 2), ["letter.txt", "my letter"]);
+    });
+
     scenario("files reach a hidden input, and a chooser that a button opens", async ({ agent, open, world }) => {
       const page = await open(`${TAKE}<label>Papers <input type="file" multiple hidden onchange="take(this)"></label>
       <button onclick="Object.assign(document.createElement('input'), { type: 'file', onchange() { take(this) } }).click()">Attach</button>`);

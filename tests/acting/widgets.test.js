@@ -143,6 +143,19 @@ onEveryRoute("real widgets", (scenario) => {
     assert.equal(await page.ask("read()[0]"), long + long);
   });
 
+  scenario("CodeMirror 5 has a line, and its text is replaced, also while it is empty", async (context) => {
+    const page = await openWidget(
+      context,
+      `import CodeMirror from "codemirror5"; window.editor = CodeMirror(document.getElementById("root"), { screenReaderLabel: "Query" });`,
+      styles("codemirror5/lib/codemirror.css"),
+    );
+    assert.match(await context.agent.do("read_page"), /textbox "Query"/);
+    for (const text of ["select (1,\n  2)", "select 3"]) {
+      assert.match(await context.agent.do("type", { target: "label=Query", text }), /Typed into textbox "Query"\.\n/);
+      assert.equal(await page.ask("editor.getValue()"), text);
+    }
+  });
+
   scenario("Monaco: replacing twice does not double, and code is not indented again", async (context) => {
     for (const editContext of [true, false]) {
       const page = await openWidget(

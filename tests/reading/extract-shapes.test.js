@@ -16,6 +16,14 @@ const SHAPES = {
     `<table><tr><th>Team<th>Name<tr><td hidden>7<td rowspan=2>A<td>Ann<tr><td style="display: none">A<td>Bob</table>`,
     "Team|Name, A|Ann, A|Bob",
   ],
+  "a checkbox beside its text": [
+    `<table><tr><th>Task<th>Day<tr><td><input type="checkbox" checked>Call<td>1<tr><td>Write<td>2</table>`,
+    "Task|Day, true Call|1, Write|2",
+  ],
+  "hidden panes around a small table": [
+    `<main>${times(5, () => `<div class="pane" hidden>${"words ".repeat(50)}</div>`)}<div class="pane">${PAY}</table></div></main>`,
+    "Name|Pay, Ann|1, Bob|2",
+  ],
   "a blank corner": [
     `<table><tr><td>&nbsp;<th>2023<th>2024<tr><th>Sales<td>1<td>2</table>`,
     "column 1|2023|2024, Sales|1|2",

@@ -100,6 +100,8 @@ pub struct Field {
     pub read_only: bool,
     /// Whether it is a native text box that submits nothing as it changes.
     pub plain: bool,
+    /// Whether it declares no list, and yet one is open at it.
+    pub has_open_list: bool,
     /// Whether a change of it submits its form.
     pub submits: bool,
     /// Whether it is in a search, or in the page's header, footer or navigation.

@@ -33,7 +33,7 @@ pub use closed::ClosedSection;
 pub use controls::FormControl;
 pub use dates::Date;
 pub use field::{Field, FieldKind, FieldOption, Requirement, Section};
-pub use gate::{Blocker, Standing};
+pub use gate::{Blocker, BlockerKind, Standing};
 pub use goal::{Goal, Problem, Shortfall, Want};
 pub use hints::Owner;
 pub use matching::{FieldMatch, Wanted};

@@ -6,6 +6,7 @@ export { keepCaretAfterBreak } from "./act/caret.js";
 export { contextOfElement } from "./act/control-context.js";
 export {
   boxesOf,
+  boxInVacatedPlace,
   describeField,
   describeFocus,
   focusField,
@@ -28,7 +29,7 @@ export {
 export { hasLink, holdLink, takeHeldLink } from "./act/links.js";
 export { primeSelect, selectChanged, setSelected } from "./act/native-select.js";
 export { inspectChooser, listOptions, readChooser } from "./act/options.js";
-export { blankBeside, hasOpenPicker } from "./act/popups.js";
+export { blankBeside, hasOpenPicker, showsSuggestions } from "./act/popups.js";
 export {
   bringIntoView,
   confineWheel,

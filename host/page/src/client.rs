@@ -55,6 +55,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     blank_beside(field: u64) -> Node;
     box_in_view(element: u64) -> Rect;
     box_through_frame(frame: u64, inner: Rect) -> Rect;
+    box_in_vacated_place() -> Node;
     boxes_of(field: u64) -> Vec<Node>;
     bring_into_view(element: u64, only_if_needed: bool) -> bool;
     calendar_step(field: u64, date: Date, month_names: &[Vec<&str>]) -> calendar::Calendar;
@@ -129,6 +130,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     shown_text(element: Handle) -> String;
     shows_bot_check() -> bool;
     shows_pdf() -> WithFrames<TextSearch>;
+    shows_suggestions(field: u64) -> bool;
     shows_text(text: &str, secrets: &[String]) -> WithFrames<TextSearch>;
     snapshot(scope: ReadScope) -> Snapshot;
     source_map_of(script: &str, mark: &str, max_bytes: usize) -> FetchedMap;

@@ -2,6 +2,7 @@
 
 import { codeBoxes, controlOf, labelsOf } from "../../../broker/page/sensitive.js";
 import { formAround, PICKER_TYPES, takesText } from "../dom/controls.js";
+import { liesWithin } from "../dom/geometry.js";
 import {
   fromHandle,
   handleOf,
@@ -13,6 +14,7 @@ import {
 } from "../dom/identity.js";
 import { holdsSecret, nameOf, rawValueOf } from "../dom/names.js";
 import { checkedState, isBackingInput, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
+import { queuedTasks } from "../dom/timing.js";
 import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
 import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
@@ -24,7 +26,11 @@ import { focusSurface, surfaceAt } from "./surfaces.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 const MAX_SEGMENTS = 7;
+const PROBE = "\u200b";
 const FOCUSABLE = "a[href], button, [tabindex], input, select, textarea, summary";
+
+/** Where a box was that the page has hidden as it got the focus. @type {DOMRect | undefined} */
+let vacated;
 
 /**
  * The control that `element` stands for: itself, the control of a label, or the only one inside a wrapper.
@@ -168,7 +174,12 @@ export function privateClipboard(type, text) {
   const init = { clipboardData, ...content, bubbles: true, cancelable: true, composed: true };
   const event = new ClipboardEvent(type, init);
   const field = focusedElement();
+  // An empty editor may answer a copy only by emptying its hidden input, which then needs something in it.
+  const probed = type === "copy" && field instanceof HTMLTextAreaElement && !field.value ? field : undefined;
+  if (probed) probed.value = PROBE;
   field?.dispatchEvent(event);
+  const isEmptied = probed?.value === "";
+  if (probed?.value === PROBE) probed.value = "";
   if (event.defaultPrevented) return event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n") ?? "";
   // Others move the focus to a hidden box, into which the browser would now paste.
   const catcher = focusedElement();
@@ -178,7 +189,7 @@ export function privateClipboard(type, text) {
   }
   // Some editors put the text into their hidden input, and let the browser copy that.
   const isLeftInInput = type === "copy" && field instanceof HTMLTextAreaElement;
-  return (isLeftInInput && field.value.slice(field.selectionStart, field.selectionEnd)) || null;
+  return (isLeftInInput && field.value.slice(field.selectionStart, field.selectionEnd)) || (isEmptied ? "" : null);
 }
 
 /**
@@ -193,7 +204,10 @@ export function focusField(id, selection) {
   if (selection !== "keep") watchForSuggestions();
   if (!contains(element, focusedElement())) {
     const focusable = closest(element, (at) => at.matches(FOCUSABLE) || isEditingHost(at)) ?? element;
+    const place = element.matches("input") && isRendered(element) ? element.getBoundingClientRect() : undefined;
     /** @type {HTMLElement} */ (focusable === document.body ? element : focusable).focus({ preventScroll: true });
+    vacated = isRendered(element) ? undefined : place;
+    if (vacated) return false;
   }
   const focused = focusedElement();
   if (!focused || !(contains(element, focused) || (focused !== document.body && contains(focused, element))))
@@ -208,6 +222,20 @@ export function focusField(id, selection) {
   if (selection === "caret") watchCaret();
   if (selection !== "keep") checkKeys([element, ...codeBoxes(element)]);
   return true;
+}
+
+/** The box that has taken the place and the focus of the last one, as when a page shows a number in one box and edits it in another. */
+export async function boxInVacatedPlace() {
+  const place = vacated;
+  vacated = undefined;
+  if (!place) return null;
+  await queuedTasks();
+  const box = focusedElement();
+  const [x, y] = [place.x + place.width / 2, place.y + place.height / 2];
+  const middle = { left: x, right: x, top: y, bottom: y };
+  return box?.matches("input") && takesText(box) && liesWithin(middle, box.getBoundingClientRect())
+    ? describe(box)
+    : null;
 }
 
 /**

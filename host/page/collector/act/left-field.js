@@ -16,6 +16,9 @@ export function watchForSuggestions() {
   [cameWithField, fieldWatchEnds] = [new WeakSet(), performance.now() + FIELD_WATCH_MS];
 }
 
+/** @param {Element} element */
+export const hasComeWithField = (element) => cameWithField.has(element);
+
 /** What has been added or shown with any field, since this was last called. */
 export function takeRecentlyShown() {
   const shown = recentlyShown;

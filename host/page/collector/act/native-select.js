@@ -3,6 +3,9 @@
 import { byId, focusedElement, idOf } from "../dom/tree.js";
 import { announceChange } from "./fields.js";
 
+/** A key that comes later is the person's. */
+const KEY_PATIENCE_MS = 1500;
+
 /** The select that waits for a key, and whether it has changed since. @type {{ undo: () => void, changed: boolean } | undefined} */
 let primed;
 
@@ -27,7 +30,22 @@ export function primeSelect(id, optionId) {
   primed = state;
   select.getRootNode().addEventListener("input", () => (state.changed = true), { capture: true, once: true });
   neighbour.selected = true;
-  return at > 0 ? "ArrowDown" : "ArrowUp";
+  const key = at > 0 ? "ArrowDown" : "ArrowUp";
+  hideKey(key);
+  return key;
+}
+
+/**
+ * Keeps the next press of a key from the page's listeners, which may take an arrow for a move to the next row. A choice
+ * with the mouse shows them no key either.
+ * @param {string} key
+ */
+function hideKey(key) {
+  const until = performance.now() + KEY_PATIENCE_MS;
+  /** @param {KeyboardEvent} event */
+  const hide = (event) => event.key === key && performance.now() < until && event.stopImmediatePropagation();
+  addEventListener("keydown", hide, { capture: true, once: true });
+  addEventListener("keyup", hide, { capture: true, once: true });
 }
 
 /** Whether the key changed the primed select. If the page took the key for itself, the priming is undone. */

@@ -6,21 +6,69 @@ import { isOutOfFlow, overlap, viewportBox } from "../dom/geometry.js";
 import { ROW_SELECTOR } from "../dom/identity.js";
 import { actionSelector } from "../dom/listeners.js";
 import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
-import { allElements, ancestorsOf, byId, contains, elementAt, parentOf } from "../dom/tree.js";
-import { rgbaOf } from "../dom/visibility.js";
+import { cachedForNow } from "../dom/timing.js";
+import { allElements, ancestorsOf, byId, contains, elementAt, pageElements, parentOf } from "../dom/tree.js";
+import { isVisible, rgbaOf } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
-import { takeRecentlyShown } from "./left-field.js";
+import { hasComeWithField, takeRecentlyShown } from "./left-field.js";
 import { widgetAround } from "./options.js";
 /** @import { Point } from "../dom/geometry.js" */
 
 const EDGE = 3;
 const STRIDE = 8;
+/** So many pixels below a field, its list has begun. */
+const LIST_INSET = 16;
 
 /** A list that one press has not closed gets no other, until its own box is filled again. @type {WeakSet<Element>} */
 const leftOpen = new WeakSet();
 
 /**
- * Whether a list or picker of this field's form says that it is open, or what came with the typing lies over another control.
+ * Whether an element is a list on show that has come up, or has got new rows.
+ * @param {Element} list
+ * @param {(part: Element) => boolean} isNew
+ */
+const isNewList = (list, isNew) =>
+  list.matches("[role=listbox]") &&
+  [list, ...list.children].some(isNew) &&
+  list.childElementCount > 0 &&
+  isVisible(list);
+
+/**
+ * Whether the typing into a field has brought up a list: one with that role, or any layer right below the field.
+ * @param {number} id
+ */
+export function showsSuggestions(id) {
+  const field = byId(id);
+  if (!field) return false;
+  const { left, right, bottom } = field.getBoundingClientRect();
+  const layers = ancestorsOf(elementAt(Math.min(left + LIST_INSET, right), bottom + LIST_INSET), (at) =>
+    contains(at, field),
+  );
+  return (
+    (layers.some(isOutOfFlow) && layers.some(hasComeWithField)) ||
+    allElements().some((list) => isNewList(list, hasComeWithField))
+  );
+}
+
+const floatingLists = cachedForNow(() =>
+  pageElements().filter((at) => at.role === "listbox" && at.firstElementChild && isOutOfFlow(at) && isVisible(at)),
+);
+
+/**
+ * Whether a list hangs from a field, or stands on it.
+ * @param {Element} field
+ */
+export function hasOpenList(field) {
+  return floatingLists().some((list) => {
+    const [own, its] = [field.getBoundingClientRect(), list.getBoundingClientRect()];
+    const isInLine = Math.min(Math.abs(its.left - own.left), Math.abs(its.right - own.right)) < LIST_INSET;
+    const gap = Math.max(its.top - own.bottom, own.top - its.bottom);
+    return isInLine && gap > -EDGE && gap < LIST_INSET && contains(field.parentElement?.parentElement ?? field, list);
+  });
+}
+
+/**
+ * Whether a list or picker of this field's form says that it is open, or what came with the typing is a list or lies over another control.
  * @param {number} id
  */
 export function hasOpenPicker(id) {
@@ -35,7 +83,9 @@ export function hasOpenPicker(id) {
   const parts = allElements(formAround(field) ?? document.documentElement);
   const open = parts.filter((at) => at.matches("input[aria-expanded=true]") && (at === field || !leftOpen.has(at)));
   open.forEach((box) => leftOpen.add(box));
-  return open.length > 0 || parts.some((at) => at.matches(`input, select, textarea, ${BUTTONS}`) && isCovered(at));
+  const isInTheWay = (/** @type {Element} */ at) =>
+    isNewList(at, (part) => shown.has(part)) || (at.matches(`input, select, textarea, ${BUTTONS}`) && isCovered(at));
+  return open.length > 0 || parts.some(isInTheWay);
 }
 
 /**

@@ -32,7 +32,7 @@ function ownHint(element) {
   const classes = parts.flatMap(meaningfulClasses);
   const icon = classes.findLast((name) => ICON_CLASS.test(name));
   const address = attribute("src") ?? parts.find((part) => part.localName === "use")?.getAttribute("href");
-  const file = address?.replace(/^.*#|^[^?]*\//s, "");
+  const file = /^(blob|data):/.test(address ?? "") ? undefined : address?.replace(/^.*#|^[^?]*\//s, "");
   const hint = attribute("title") ?? attribute("data-icon") ?? attribute("data-testid") ?? icon ?? attribute("name");
   const id = MADE_UP_NAME.test(attribute("id") ?? "") ? undefined : attribute("id");
   const wrappers = ancestorsOf(element.parentElement, (at, level) => level >= 3 || at.childElementCount > 1);

@@ -324,6 +324,16 @@ export function hasDrawing(input, view) {
   return labels.some(shows) && (!input.matches("[role=combobox]") || hasBox());
 }
 
+/**
+ * The code editor that draws its text itself, and takes its keys through this text area in a box of no height.
+ * @param {Element} element
+ */
+export function editorAround(element) {
+  const box = element.localName === "textarea" ? element.parentElement : null;
+  const isCaret = box && box.clientHeight === 0 && box.clientWidth < 10 && isRendered(element) && isOutOfFlow(element);
+  return isCaret ? (box.parentElement ?? undefined) : undefined;
+}
+
 /** Of several `dialog` elements, only the top one can hold the focus. Otherwise the last is taken to be on top. */
 export function openModal() {
   const modals = queryRoots("dialog:modal, [aria-modal=true]").filter(isVisible);

@@ -36,7 +36,7 @@ import {
 function replacementText(element, role) {
   if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) {
     const isTitle = roleOf(closest(element, "th, [role=columnheader]") ?? element) === "columnheader";
-    return isTitle ? nameOf(element) : (checkedState(element) ?? "");
+    return ` ${isTitle ? nameOf(element) : (checkedState(element) ?? "")} `;
   }
   if (element.matches("input, textarea, select")) {
     if (role === "button") return nameOf(element);

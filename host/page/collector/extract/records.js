@@ -3,7 +3,7 @@
 import { ROW_SELECTOR } from "../dom/identity.js";
 import { isBesideContent } from "../dom/roles.js";
 import { sourceText } from "../dom/text.js";
-import { allElements, byId, closest, contains } from "../dom/tree.js";
+import { allElements, byId, closest, contains, isRendered } from "../dom/tree.js";
 import { childFrames, isVisible, openModal } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { pagerOf, withoutPager } from "./pager.js";
@@ -24,7 +24,7 @@ export function findRecords(id) {
   const least = named ? 2 : 3;
   /** @param {Element} source */
   const weight = (source) => {
-    const rows = isTable(source) ? rowElements(source) : repeatedChildren(source, least);
+    const rows = isTable(source) ? rowElements(source) : repeatedChildren(source, least).filter(isRendered);
     if (!rows.length || !isVisible(source) || (!isTable(source) && closest(source, isTable))) return 0;
     const sizes = rows.slice(0, 500).map((row) => Math.min(200, sourceText(row).length));
     const around = closest(source, isBesideContent);

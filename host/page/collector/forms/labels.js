@@ -35,6 +35,25 @@ function isWrittenAsLabel({ text, sources }) {
 }
 
 /**
+ * Whether an element has several links or buttons, and no words but theirs.
+ * @param {Element} element
+ */
+function isToolbar(element) {
+  const controls = [...element.querySelectorAll(`a[href], ${BUTTONS}`)];
+  const letters = (/** @type {Element[]} */ parts) => parts.map(sourceText).join("").replace(/\P{L}/gu, "").length;
+  return controls.length > 2 && letters(controls) >= letters([element]);
+}
+
+/**
+ * The first cell of a field's row, in a table whose columns have headers. It says what the row is about.
+ * @param {Element} field
+ */
+function rowTitleOf(field) {
+  const first = field.closest("td") && field.closest("tr")?.cells[0];
+  return first && !first.querySelector(FORM_PARTS) && columnHeaderOf(field) ? first : undefined;
+}
+
+/**
  * Whether the line that a control stands in ends in text, going this way. Its ends tell on which side labels stand.
  * @param {Element} control
  * @param {"previousSibling" | "nextSibling"} way
@@ -90,7 +109,8 @@ function textBeside(start, way, layout, skipped, passed = 0) {
         element &&
         !skipped.has(element) &&
         !SKIPPED_TAGS.has(element.localName) &&
-        !element.matches(`${BUTTONS}, ${FORM_PARTS}`);
+        !element.matches(`${BUTTONS}, ${FORM_PARTS}`) &&
+        !isToolbar(element);
       const text =
         node instanceof Text ? node.data : isRead && isSeeable(element) ? textOfLabels([element], skipped) : "";
       const isBlock = element && endsLine(element);
@@ -145,6 +165,10 @@ export function labelOfControl(element, backing, layout, errors) {
     (isToggle && !followsItsText(element, layout) ? after() : undefined) ??
     textBeside(element, "previousSibling", layout, skipped) ??
     (!placeholder && !header && precedesItsText() ? after() : undefined);
+  const [cell, rowTitle] = [beside?.sources[0], rowTitleOf(element)];
+  const isData = rowTitle && cell?.matches("td") && cell !== rowTitle && !/[:*]$/.test(beside?.text ?? "");
+  const title = isData && header && textOfLabels([header], skipped);
+  if (title) return { text: title, sources: [header] };
   const isLabel = beside && isWrittenAsLabel(beside);
   if (beside && (isLabel || !placeholder || /[@\d…]|\.\.\.|e\.g\./.test(placeholder))) return beside;
   if (header && !placeholder) return { text: textOfLabels([header], skipped), sources: [header] };
@@ -240,6 +264,8 @@ export function sectionsAbove(start, labelSources, layout) {
   };
   const isLabel = (/** @type {Element} */ at) =>
     labelSources.some((source) => contains(at, source) || contains(source, at));
+  const rowTitle = rowTitleOf(start);
+  if (rowTitle && !isLabel(rowTitle)) add(textOfLabels([rowTitle], []), rowTitle);
   for (const at of ancestorsOf(start, (at) => at === document.body)) {
     const isSection = at !== start && at.matches(`${GROUPINGS}, section, [role=region], ${DIALOG_SELECTOR}`);
     if (isSection && !titleSources(at).some(isLabel) && titleOf(at)) {

@@ -161,7 +161,9 @@ function groupKeyOf(element, kind, kinds, wholes) {
   if (group && !wholes.has(group))
     wholes.set(group, isCheckboxList(group, kinds) || (group instanceof HTMLFieldSetElement && holdsOneChoice(group)));
   if (group && wholes.get(group)) return group;
-  return name || (kind === "radio" ? (box ?? parentOf(element)) : element);
+  if (kind === "radio") return name || (box ?? parentOf(element));
+  // A server could not tell apart the checkboxes of one name that have no value.
+  return (element.hasAttribute("value") && name) || element;
 }
 
 /**

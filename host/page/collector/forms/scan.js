@@ -3,6 +3,7 @@
 import { labelsOf } from "../../../broker/page/sensitive.js";
 import { focusField, kindOf } from "../act/fields.js";
 import { hitTest, pressTargets } from "../act/hit-test.js";
+import { hasOpenList } from "../act/popups.js";
 import { holdsFilledSecret } from "../act/secrets.js";
 import { BUTTONS, formProperty, submittedForm, takesText } from "../dom/controls.js";
 import { hintOf } from "../dom/hints.js";
@@ -136,6 +137,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     readOnly: kind !== "combobox" && isReadOnly(element),
     plain:
       /^text(area)?$/.test(kind) && /^lines?$/.test(kindOf(element)) && !isReadOnly(element) && !submittedForm(element),
+    hasOpenList: kind === "text" && hasOpenList(element),
     submits: members.some(submittedForm),
     aside: Boolean(isSearch || closest(element, isBesideContent)),
     search: Boolean(isSearch),

@@ -153,7 +153,7 @@ function drawnCandidates({ kind, value }) {
   if (kind !== "role" || !DRAWN_ROLES.test(value)) return drawn;
   for (const line of everyLine(new Walk(false).from(document.documentElement))) {
     const element = line.role === value && byId(line.handle?.id ?? null);
-    if (element && !roleOf(element))
+    if (element && roleOf(element) !== value)
       drawn.set(element, [line.name || (line.children?.[0]?.name ?? ""), line.facts?.[0]?.[1] ?? ""]);
   }
   return drawn;

@@ -15,8 +15,10 @@ import { areasOf, drawnBox } from "../dom/shapes.js";
 import { closest, idOf, isRendered, seenRoots, shadowOf } from "../dom/tree.js";
 import {
   clipFor,
+  editorAround,
   hasDrawing,
   isIllegible,
+  isVisible,
   openModal,
   visibilityAround,
   visibilityInside,
@@ -171,6 +173,9 @@ export class Walk {
     if (tag === "br") return out.add([]);
     const face = faceOf(element);
     if (face) return out.add(this.isPutAside(face, outer) ? [controlLine(face, roleOf(face))] : []);
+    const editor = editorAround(element);
+    const showsEditor = editor && !outer.concealed && showsIn(editor.getBoundingClientRect(), this.view);
+    if (showsEditor && isVisible(editor)) return out.add([controlLine(element, roleOf(element))]);
     if (this.isRevealed(element) && !outer.concealed) {
       const controls = hoverControlLines(element, outer.clip);
       if (controls.length) return out.add(controls);

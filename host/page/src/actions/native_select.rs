@@ -58,7 +58,11 @@ impl Turn<'_> {
             |these: &[ListedOption], those: &[ListedOption]| these.iter().all(|a| those.iter().any(|b| same(a, b)));
         if !all_in(&selected, &chosen) || !all_in(&chosen, &selected) {
             let shown: Vec<_> = selected.into_iter().map(|option| option.label).collect();
-            return Err(self.outcome(not_committed(select, &names, &shown)));
+            let mut error = not_committed(select, &names, &shown);
+            if self.has_had_effect(select).await? {
+                error = error.and("The page has changed, and may have used the choice.");
+            }
+            return Err(self.outcome(error));
         }
         self.done(format!("Selected {} in {label}.", brief(&names)));
         Ok(())

@@ -163,7 +163,20 @@ impl Turn<'_> {
 
     /// With `typing.submit`, returns the field for the caller to press Enter in, unless it has left the page.
     pub async fn type_text(&mut self, target: &Target, typing: &Typing) -> Result<Option<Target>> {
-        let (line, mut field) = self.text_field(target, typing.raw).await?;
+        let (line, field) = self.text_field(target, typing.raw).await?;
+        let outcome = self.type_into(line.clone(), field, typing).await;
+        // The page may have put another box in this one's place as it got the focus. No key has been sent then.
+        if outcome.as_ref().is_err_and(|error| error.code == Code::NotActionable)
+            && let Some(node) = self.ask_about(&line.frame, collector::box_in_vacated_place()).await?
+        {
+            let other = self.pin(&self.line(node, &line.frame))?;
+            let (line, field) = self.text_field(&other, typing.raw).await?;
+            return Box::pin(self.type_into(line, field, typing)).await;
+        }
+        outcome
+    }
+
+    async fn type_into(&mut self, line: Line, mut field: Inspected, typing: &Typing) -> Result<Option<Target>> {
         if field.entrusted && (typing.append || typing.raw) {
             return Err(holds_secret());
         }

@@ -122,6 +122,12 @@ impl Turn<'_> {
         self.passed_on.contains(&field)
     }
 
+    /// Whether the typing into a field has brought up a list.
+    pub async fn shows_suggestions(&self, reference: u32) -> Result<bool> {
+        let Some(line) = self.page.line_of(reference) else { return Ok(false) };
+        Ok(self.ask_about(&line.frame, collector::shows_suggestions(line.id())).await? == Some(true))
+    }
+
     /// Leaves a field, and closes the picker that it may have opened.
     pub async fn leave(&mut self, reference: u32) -> Result<()> {
         let Some(line) = self.page.line_of(reference) else { return Ok(()) };

@@ -6,7 +6,7 @@ use std::path::Path;
 use pillion_config::uploads;
 use pillion_form::dates::part_of;
 use pillion_form::goal::{no_option, several_options, shows};
-use pillion_form::{Field, FieldKind, Problem, Profile, Scan, Shortfall, Want, Wanted};
+use pillion_form::{Field, FieldKind, Owner, Problem, Profile, Scan, Shortfall, Want, Wanted};
 use pillion_model::{Code, Error, Reader, Result, Risk, Target, brief};
 use pillion_page::{Turn, Typing};
 use pillion_session::CallPolicy;
@@ -90,6 +90,13 @@ async fn take(
     match (step, want) {
         (FillStep::Insert(text) | FillStep::Keys(text) | FillStep::Restore(text), _) => {
             turn.type_text(&target, &Typing { text: text.clone(), ..Typing::default() }).await?;
+            progress.is_lookup |= field.kind == FieldKind::Text && turn.shows_suggestions(field.reference).await?;
+        }
+        (FillStep::Set(EntryMethod::List), Want::Text(texts)) => {
+            let chosen = turn.choose_among(field.reference, std::slice::from_ref(texts), &[false], false).await?;
+            let missing = (!chosen.any).then(|| no_option(&chosen.missing));
+            (progress.problem, progress.options) =
+                (chosen.is_unclear.then(several_options).or(missing), chosen.options);
         }
         (FillStep::Calendar(date), _) => turn.pick_date(field.reference, *date).await?,
         (FillStep::Peek, _) => progress.options = turn.choose_among(field.reference, &[], &[], true).await?.options,
@@ -313,9 +320,11 @@ impl Filling {
         }
     }
 
-    /// Whether this key's value is in a field whose section has closed since.
-    pub fn is_folded_away(&self, key: &str, scan: &Scan) -> bool {
-        self.fields.iter().any(|progress| progress.key == key && progress.is_kept_in(&scan.closed))
+    /// Whether this key's value went into a field that no longer shows: its section has closed, or its file has been taken.
+    pub fn has_placed(&self, key: &str, scan: &Scan) -> bool {
+        let has_key =
+            |progress: &&FieldProgress| progress.key == key || progress.key == format!("{}.{key}", Owner::Files);
+        self.fields.iter().filter(has_key).any(|progress| progress.has_uploaded() || progress.is_kept_in(&scan.closed))
     }
 
     fn note_failure(&mut self, field: &Field, step: &FillStep, error: Option<Error>, policy: &CallPolicy) {
@@ -372,9 +381,9 @@ impl Filling {
             if progress.is_kept_in(&look.scan.closed) {
                 return Some(FieldOutcome::new(field, progress, true, None));
             }
-            if progress.is_gone {
-                // A widget may put the file's name in the place of its input.
-                let is_given = progress.vouched == Some(FillStep::Set(EntryMethod::Upload)) && !progress.is_cut_off;
+            // A widget may put the file's name in the place of its input.
+            let is_given = progress.has_uploaded();
+            if progress.is_gone || is_given && !look.survey.aims.contains_key(&field.id) {
                 let problem =
                     (!is_given).then(|| Shortfall::Gone.because("It left the page, so it could not be read back."));
                 let field = Field { values: Vec::new(), ..field.clone() };

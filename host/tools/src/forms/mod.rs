@@ -168,7 +168,7 @@ impl FormAction {
                 break look;
             }
         };
-        look.survey.unused.retain(|key| !self.filling.is_folded_away(key, &look.scan));
+        look.survey.unused.retain(|key| !self.filling.has_placed(key, &look.scan));
         let outcomes = self.filling.outcomes(&look);
         let mut answer = FormAnswer::of_fill(&look, &outcomes, policy);
         if self.form.is_none() && !self.profile.names_fields_inline() {

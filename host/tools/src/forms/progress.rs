@@ -65,6 +65,8 @@ pub struct FieldProgress {
     pub was_right: bool,
     is_refilled: bool,
     pub is_retried: bool,
+    /// Whether it declares no list, but has shown one as it was typed into.
+    pub is_lookup: bool,
     /// Whether its list had none of the wanted options.
     pub is_unlisted: bool,
     pub problem: Option<Problem>,
@@ -87,7 +89,8 @@ impl FieldProgress {
                 let insert =
                     texts.first().filter(|text| field.plain && !text.is_empty()).cloned().map(FillStep::Insert);
                 let calendar = if field.kind == FieldKind::Text && part_of(field).is_none() { calendar } else { None };
-                insert.into_iter().chain(texts.iter().cloned().map(FillStep::Keys)).chain(calendar).collect()
+                let picker = calendar.or(self.is_lookup.then_some(FillStep::Set(EntryMethod::List)));
+                insert.into_iter().chain(texts.iter().cloned().map(FillStep::Keys)).chain(picker).collect()
             }
             Want::Secret(_) => vec![FillStep::Set(EntryMethod::Secret)],
             Want::Options(_) if field.kind == FieldKind::Select => vec![FillStep::Set(EntryMethod::Select)],
@@ -126,6 +129,11 @@ impl FieldProgress {
         }
     }
 
+    /// Whether a page has taken the file, and may have put another input in its place.
+    pub fn has_uploaded(&self) -> bool {
+        self.vouched == Some(FillStep::Set(EntryMethod::Upload)) && !self.is_cut_off
+    }
+
     /// Whether it was right when its section closed, and holds the same in there.
     pub fn is_kept_in(&self, closed: &[ClosedSection]) -> bool {
         let holds = |element: u64, test: &dyn Fn(&Field) -> bool| {
@@ -152,6 +160,11 @@ impl FieldProgress {
                 Shortfall::NotActionable.because("Changing it submits the form. If that is meant, set it by its ref."),
             );
             return None;
+        }
+        // The box may count only what is chosen, and drop its text as the list closes.
+        if field.has_open_list && matches!(self.tier, Some(EntryMethod::Insert | EntryMethod::Keys)) {
+            (self.taken, self.was_right) = (steps.len(), false);
+            return Some(FillStep::Set(EntryMethod::List));
         }
         if aim.is_met(field) {
             self.was_right = true;

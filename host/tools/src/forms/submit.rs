@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use pillion_form::controls::ways_on;
-use pillion_form::{Field, FormControl, Standing};
+use pillion_form::{BlockerKind, Field, FormControl, Standing};
 use pillion_model::{Delivery, Exchange, Outcome, Reason, Result, Risk, brief, essence};
 use pillion_page::{Sending, Turn};
 use pillion_session::CallPolicy;
@@ -113,7 +113,9 @@ fn button<'a>(
         return Err(("never_submit", "The profile says never_submit. Leave the submitting to the user.".into()));
     }
     if let Some(blocker) = look.blockers().first() {
-        return Err(("gate_not_ready", format!("The form is not ready: {}", blocker.detail)));
+        let may_be_old = blocker.code == BlockerKind::VisibleError;
+        let hint = if may_be_old { " (If that is left from an earlier try, click the button yourself.)" } else { "" };
+        return Err(("gate_not_ready", format!("The form is not ready: {}{hint}", blocker.detail)));
     }
     if let Some(outcome) = outcomes.iter().find(|outcome| outcome.escalate && outcome.form.is_none()) {
         let why = format!("{} is not settled. Give it a value, or \"\" to leave it empty.", brief(&outcome.id));

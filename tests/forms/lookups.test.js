@@ -1,0 +1,80 @@
+// Fields of business applications that look like plain boxes and are not, and the labels of forms in tables.
+import assert from "node:assert/strict";
+
+import { onEveryRoute } from "../support/routes.js";
+
+/** It declares nothing, keeps its text when it loses the focus, and drops that at a click elsewhere. */
+const LOOKUP = `<div style="position: relative"><input id="box" aria-label="Parent">
+  <ul id="list" role="listbox" hidden style="position: absolute; left: 0; margin: 0; background: white"></ul></div>
+  <script>window.picked = "";
+    box.oninput = () => setTimeout(() => {
+      const names = ["Clients", "Clients abroad"].filter((name) => name.startsWith(box.value));
+      list.innerHTML = [...names, "Create…"].map((name) => "<li><a href='#'>" + name + "</a>").join("");
+      list.hidden = false;
+    }, 100);
+    list.onclick = (event) => (event.preventDefault(), (picked = event.target.textContent));
+    onclick = ({ target }) => void (target === box || ((list.hidden = true), (box.value = picked)))</script>`;
+const NAME = `<label>Name <input required></label>`;
+const SAVE = `<p style="margin-top: 120px"><button>Save</button>`;
+const FORMS = {
+  "in a plain form": `<form onsubmit="saw.push(picked); return false">${NAME}${LOOKUP}${SAVE}</form>`,
+  "in a table, where no press can close its list": `<form onsubmit="saw.push(picked); return false">
+    <table><tr><td>${LOOKUP}<td>${NAME}</table>${SAVE}</form>`,
+};
+
+onEveryRoute("lookups and tables in a form", (scenario) => {
+  for (const [place, html] of Object.entries(FORMS)) {
+    scenario(`a lookup ${place} is chosen in`, async ({ agent, open }) => {
+      const page = await open(html);
+      await agent.form("fill", { values: { Name: "Shops", Parent: "Clients" }, allow_submit: true });
+      assert.deepEqual(await page.saw(), ["Clients"]);
+    });
+
+    scenario(`a lookup ${place} keeps the form back if it lacks the value`, async ({ agent, open }) => {
+      const page = await open(html);
+      const answer = await agent.form("fill", { values: { Name: "Shops", Parent: "Client" }, allow_submit: true });
+      assert.equal(answer.field_outcomes.find(({ label }) => label === "Parent").reason, "no_matching_option");
+      assert.deepEqual(await page.ask("[saw, picked]"), [[], ""]);
+    });
+  }
+
+  scenario("a box that gives way to another as it gets the focus is typed into", async ({ agent, open }) => {
+    const html = `<form><input id="shown" aria-label="Price" name="price"><input id="edited" aria-label="Price" name="price" type="number" step="any" hidden></form>
+      <script>const swap = (edits) => ((shown.hidden = edits), (edited.hidden = !edits));
+        shown.onfocus = () => (swap(true), setTimeout(() => edited.focus()));
+        edited.onblur = () => ((shown.value = edited.value), swap(false))</script>`;
+    const typed = await open(html);
+    await agent.do("type", { target: "label=Price", text: "12.5" });
+    assert.equal(await typed.ask("edited.value"), "12.5");
+    const filled = await open(html);
+    assert.equal((await agent.form("fill", { values: { Price: "12.5" } })).counts.committed, 1);
+    assert.equal(await filled.ask("shown.value"), "12.5");
+  });
+
+  scenario("checkboxes of one name are apart if they have no values", async ({ agent, open }) => {
+    const box = (label) => `<label>${label} <input type="checkbox" name="active" checked></label>`;
+    await open(`<form>${box("Account is active")}${NAME}${box("Address is active")}</form>`);
+    assert.deepEqual(
+      (await agent.form("scan")).fields.map(({ label }) => label),
+      ["Account is active", "Name", "Address is active"],
+    );
+  });
+
+  scenario("a field in a table goes by its row and its column, and not by the data beside it", async (context) => {
+    const row = (name) => `<tr><td>${name}<td>text of 40<td><input name="f${name.length}" id="${name}">`;
+    const page = await context.open(
+      `<form><table><tr><th>Column<th>Type<th>Value${row("town")}${row("shelf")}</table></form>`,
+    );
+    await context.agent.form("fill", { values: { "shelf Value": "B" } });
+    assert.deepEqual(await page.ask("[town.value, shelf.value]"), ["", "B"]);
+  });
+
+  scenario("a toolbar is no label", async ({ agent, open }) => {
+    const page =
+      await open(`<form><fieldset><legend>Notes</legend><div><div><a href="#">Edit</a> <a href="#">Preview</a>
+      <button type="button" title="Bold"></button></div><textarea name="t" id="area"></textarea></div>
+      <label><input type="checkbox"> Private</label></fieldset></form>`);
+    await agent.form("fill", { values: { Notes: "Half done" } });
+    assert.equal(await page.ask("area.value"), "Half done");
+  });
+});
