@@ -43,6 +43,22 @@ onEveryRoute("selects of a script's making", (scenario) => {
     assert.deepEqual(await page.saw(), [true]);
   });
 
+  scenario("a list box that opens a list, and holds its value as an option", async ({ agent, open }) => {
+    const page = await open(`<div role="listbox" aria-haspopup="true" aria-label="Column" onclick="list.hidden = false">
+      <span role="option" aria-selected="true" id="held">Age</span></div>
+      <div role="listbox" id="list" hidden onclick="held.textContent = event.target.textContent; this.hidden = true">
+      <div role="option">Age</div><div role="option">Town</div></div>`);
+    await choose(agent, "Town");
+    assert.equal(await page.ask("held.textContent"), "Town");
+  });
+
+  scenario("a row that only offers to make an option is named so", async ({ agent, open }) => {
+    await open(`<div><span id="held"></span><input role="combobox" aria-label="Column" id="box"><div role="listbox" id="list"></div></div>
+      <script>box.oninput = () => (list.innerHTML = "<div role='option' class='create'>" + box.value + "</div>");
+        list.onclick = () => ((held.textContent = box.value), (box.value = list.innerHTML = ""))</script>`);
+    assert.match(await choose(agent, "Depth"), /had no such option, and has made one/);
+  });
+
   scenario("a select that resets itself may have used the choice", async ({ agent, open }) => {
     await open(
       `<select aria-label="Add" onchange="this.after(this.value); this.value = ''"><option><option>Owner</select>`,

@@ -69,6 +69,33 @@ onEveryRoute("lookups and tables in a form", (scenario) => {
     assert.deepEqual(await page.ask("[town.value, shelf.value]"), ["", "B"]);
   });
 
+  scenario("a box that only shows what a picker has chosen is clicked, and not typed into", async (context) => {
+    const page = await context.open(`<form><div style="cursor: pointer" onclick="saw.push('opened')">
+      <input id="box" aria-label="Author" style="pointer-events: none"></div></form>`);
+    assert.equal((await context.agent.form("fill", { values: { Author: "Bo" } })).gate.ready, false);
+    await context.agent.fails("NOT_ACTIONABLE", "type", { target: "label=Author", text: "Bo" });
+    await context.agent.do("click", { target: "label=Author" });
+    assert.deepEqual(await page.ask("[box.value, saw]"), ["", ["opened"]]);
+  });
+
+  scenario("a box that adds its text only at Enter keeps the form back", async ({ agent, open }) => {
+    await open(`<form><input aria-label="Tags" placeholder="Add a tag and press Enter"></form>`);
+    const { gate } = await agent.form("fill", { values: { Tags: "red" } });
+    assert.match(gate.blockers[0].detail, /only Enter adds the text/);
+  });
+
+  scenario("a caret after tags, and a box under a drawn placeholder, have their labels", async ({ agent, open }) => {
+    await open(`<form><div><p>Guests</p><div style="cursor: text"><b>Kim</b><input style="width: 4px; padding: 0"></div></div>
+      <div><input><span class="placeHolder">Address of the feed</span></div></form>`);
+    const fields = (await agent.form("scan")).fields.map(({ label, kind }) => `${kind} ${label}`);
+    assert.deepEqual(fields, ["combobox Guests", "text Address of the feed"]);
+  });
+
+  scenario("a red button is no error", async ({ agent, open }) => {
+    await open(`<form>${NAME}<span class="danger"><span role="button">Unsubscribe</span></span></form>`);
+    assert.equal((await agent.form("fill", { values: { Name: "Shops" } })).gate.ready, true);
+  });
+
   scenario("a toolbar is no label", async ({ agent, open }) => {
     const page =
       await open(`<form><fieldset><legend>Notes</legend><div><div><a href="#">Edit</a> <a href="#">Preview</a>

@@ -11,6 +11,23 @@ const star = (fill) =>
 
 /** Each page, and its whole outline without refs. */
 const OUTLINES = {
+  "a tree that only indents its items": [
+    `<div role="tree"><div role="treeitem" aria-level="1">Shop</div><div role="treeitem" aria-level="2">Tables</div></div>
+    <div data-depth="3" style="cursor: pointer">Orders</div>`,
+    'tree\n  treeitem "Shop" level=1\n  treeitem "Tables" level=2\nclickable "Orders" level=3',
+  ],
+  "tooltips that are on a wrapper, or are only an id": [
+    `<span aria-label="Export"><button disabled class="base"></button></span><button data-tooltip="zOnf8mpvOhP5i022hlxWv" class="pin"></button>`,
+    'button hint="Export" disabled\nbutton hint="pin"',
+  ],
+  "a label of a hidden input, for the widget in its place": [
+    `<label for="own">Owner</label><div><p>kim</p><div><input role="combobox"></div><input id="own" hidden></div>`,
+    'text "Owner"\ntext "kim"\ncombobox "Owner"',
+  ],
+  "a checkbox that says it is pressed, with an icon of a font": [
+    `<style>i::after { content: "check_box"; font-family: "Material Symbols" }</style><button role="checkbox" aria-pressed="true"><i></i>On</button>`,
+    'checkbox "On" checked',
+  ],
   "cards of divs": [
     times(2, (at) => `<div class="job"><div>Job ${at}</div><div>Queued</div><button>Run</button></div>`),
     'item "Job 0"\n  text "Queued"\n  button "Run"\nitem "Job 1"\n  text "Queued"\n  button "Run"',

@@ -16,7 +16,7 @@ import { holdsSecret, nameOf, rawValueOf } from "../dom/names.js";
 import { checkedState, isBackingInput, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
 import { queuedTasks } from "../dom/timing.js";
 import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
-import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
+import { isConcealed, isSeeable, isVisible, onlyShowsValue } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { watchCaret } from "./caret.js";
 import { checkKeys } from "./hit-target.js";
@@ -115,7 +115,7 @@ export function inspectField(handle, isRaw) {
     drawsText: !(field instanceof HTMLTextAreaElement),
     hasBlocks: field.ariaMultiLine === "true" || isBlock(field),
     isBlock: isBlock(field),
-    readOnly: [field, ...segmentsOf(field)].some(isReadOnly),
+    readOnly: [field, ...segmentsOf(field)].some(isReadOnly) || onlyShowsValue(field),
     secret: holdsSecret(field),
     entrusted: holdsFilledSecret(field),
     value: textField ? readField(handleOf(field)) : "",
@@ -202,7 +202,8 @@ export function focusField(id, selection) {
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
   if (selection === "caret" && !takesText(element) && !segmentsOf(element).length) return focusSurface(element);
   if (selection !== "keep") watchForSuggestions();
-  if (!contains(element, focusedElement())) {
+  // A frame that lacks the focus still names an active element, such as its editable body.
+  if (!contains(element, focusedElement()) || (window !== top && !document.hasFocus())) {
     const focusable = closest(element, (at) => at.matches(FOCUSABLE) || isEditingHost(at)) ?? element;
     const place = element.matches("input") && isRendered(element) ? element.getBoundingClientRect() : undefined;
     /** @type {HTMLElement} */ (focusable === document.body ? element : focusable).focus({ preventScroll: true });

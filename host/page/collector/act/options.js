@@ -68,8 +68,18 @@ function isChooser(element) {
   );
 }
 
+/**
+ * Whether a select calls itself a list box, though it opens one. Its only option then just shows its value.
+ * @param {Element | null | undefined} element
+ */
+const opensListBox = (element) =>
+  element?.matches("[role=listbox][aria-haspopup=true]") && element.querySelectorAll("[role=option]").length === 1;
+
 /** @param {Element} element */
-const isShownOption = (element) => element.matches(OPTION_SELECTOR) && isVisible(element);
+const isOption = (element) => element.matches(OPTION_SELECTOR) && !opensListBox(element.closest("[role=listbox]"));
+
+/** @param {Element} element */
+const isShownOption = (element) => isOption(element) && isVisible(element);
 
 /**
  * A long list may declare a few options in a box of no size, and draw its rows beside that box with no role.
@@ -126,11 +136,11 @@ function undeclaredOptions(chooser, inside) {
   const { earlier } = widget;
   const isPressable = (/** @type {Element} */ text) =>
     text.closest("a[href], button") || getComputedStyle(text).cursor === "pointer";
-  const isOption = (/** @type {Element} */ text) =>
+  const isOffered = (/** @type {Element} */ text) =>
     earlier ? !earlier.texts.has(text) && (!takesText(chooser) || isPressable(text)) : isPressable(text);
   const options = shown.filter(
     (text) =>
-      isOption(text) &&
+      isOffered(text) &&
       !(chooser.localName === "button" && contains(chooser, text)) &&
       !text.closest("[role=alert], [role=status], [aria-live]") &&
       !liesOnWidget(text, chooser),
@@ -158,6 +168,7 @@ export function optionFacts(option) {
       ? option.selected
       : option.getAttribute("aria-selected") === "true" || checkedState(toggleOf(option) ?? option) === "true",
     disabled: isDisabled(option),
+    isNew: !native && option.closest(".create, [data-select2-tag]") !== null,
     isCommand: roleOf(option).startsWith("menuitem"),
   };
 }
@@ -174,7 +185,8 @@ export function inspectChooser(handle) {
   // A button that submits a form must never be pressed in the hope that it opens a list.
   if (!found && submitsForm(element)) return null;
   const chooser = (found && !isVisible(found) && faceOf(found)) || (found ?? element);
-  const open = chooser.getAttribute("aria-expanded") === "true" || roleOf(chooser) === "listbox";
+  const open =
+    chooser.getAttribute("aria-expanded") === "true" || (roleOf(chooser) === "listbox" && !opensListBox(chooser));
   const native = chooser instanceof HTMLSelectElement;
   const suggests = chooser instanceof HTMLInputElement && chooser.list !== null;
   widget = { ...unknownWidget(), box: widgetAround(chooser) };
@@ -294,7 +306,8 @@ export function readChooser(handle) {
     if (chooser && element.localName === "label" && element.contains(chooser))
       return gather(chooser.parentElement === element ? chooser : (chooser.parentElement ?? chooser));
     if (
-      element.matches(`${OPTION_SELECTOR}, [aria-live], [role=log], label, style`) ||
+      isOption(element) ||
+      element.matches("[aria-live], [role=log], label, style") ||
       !isRendered(element) ||
       widget.plainOptions.has(element)
     )

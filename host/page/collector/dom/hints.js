@@ -36,7 +36,12 @@ function ownHint(element) {
   const hint = attribute("title") ?? attribute("data-icon") ?? attribute("data-testid") ?? icon ?? attribute("name");
   const id = MADE_UP_NAME.test(attribute("id") ?? "") ? undefined : attribute("id");
   const wrappers = ancestorsOf(element.parentElement, (at, level) => level >= 3 || at.childElementCount > 1);
-  return hint ?? file ?? id ?? attribute("data-testid", wrappers) ?? classes.slice(0, 2).join(" ");
+  // A disabled button gets no pointer, so its tooltip is on a box around it.
+  const tooltip = attribute(
+    "aria-label",
+    wrappers.slice(0, 1).filter((at) => at.localName === "span"),
+  );
+  return tooltip ?? hint ?? file ?? id ?? attribute("data-testid", wrappers) ?? classes.slice(0, 2).join(" ");
 }
 
 /**

@@ -12,6 +12,8 @@ export const MAX_VALUE_CHARS = 2000;
 const TOOLTIP_ATTRIBUTES = "original-title bs-original-title bs-title tippy-content tooltip tooltip-content tip"
   .split(" ")
   .map((name) => `data-${name}`);
+/** Some keep only the id of their tooltip there. */
+const RANDOM_ID = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[\w-]{20,22}$/;
 export const SKIPPED_TAGS = new Set([...OWN_TAGS, "script", "style", "noscript", "template", "head"]);
 
 /** What password fields have held, so that it stays hidden when a page shows it in another element. */
@@ -145,12 +147,11 @@ function isItemsTool(element) {
  * @param {string} text
  * @param {Element} parent
  */
-export function isLigature(text, parent) {
+export function isLigature(text, parent, pseudo = "") {
   if (!/^\s*[a-z\d_]{2,}\s*$/.test(text) || parent.firstElementChild) return false;
-  const font = getComputedStyle(parent).fontFamily.split(",")[0];
+  const font = getComputedStyle(parent, pseudo).fontFamily.split(",")[0];
   return (
-    /\bicons?\b|Symbols (Outlined|Rounded|Sharp)/i.test(font) ||
-    parent.matches("[class*=material-icons], [class*=material-symbols]")
+    /\bicons?\b|Material Symbols/i.test(font) || parent.matches("[class*=material-icons], [class*=material-symbols]")
   );
 }
 
@@ -173,7 +174,11 @@ function withTextTransform(text, parent) {
  * @returns {string}
  */
 export function contentText(element, seen, hiddenToo, enough = MAX_NAME_CHARS * 4) {
-  let text = generatedText(element, "::before");
+  const generated = (/** @type {string} */ pseudo) => {
+    const words = generatedText(element, pseudo);
+    return isLigature(words, element, pseudo) ? " " : words;
+  };
+  let text = generated("::before");
   for (const child of childrenOf(element)) {
     if (text.length > enough) break;
     if (child instanceof Text) text += isLigature(child.data, element) ? " " : withTextTransform(child.data, element);
@@ -187,7 +192,7 @@ export function contentText(element, seen, hiddenToo, enough = MAX_NAME_CHARS * 
       text += inline ? part : ` ${part} `;
     }
   }
-  return text + generatedText(element, "::after");
+  return text + generated("::after");
 }
 
 /** @param {Element} element */
@@ -259,7 +264,7 @@ function textAlternative(element, seen, nested, hiddenToo, followLabels = true) 
   const fallbacks = ["title", "placeholder", "aria-placeholder", ...(nested ? [] : TOOLTIP_ATTRIBUTES)].map((name) =>
     element.getAttribute(name),
   );
-  return fallbacks.find((text) => text?.trim()) ?? content;
+  return fallbacks.find((text) => text?.trim() && !RANDOM_ID.test(text)) ?? content;
 }
 
 /** Names are slow to compute, so they are kept until the next microtask. @type {Map<Element, string>} */

@@ -217,6 +217,15 @@ export function checkedState(element) {
 }
 
 /**
+ * How deep an item of a tree lies, where the items are not nested and only their indents show that.
+ * @param {Element} item
+ */
+export function levelOf(item) {
+  const level = item.getAttribute("aria-level") ?? item.getAttribute("data-depth") ?? "";
+  return /^\d\d?$/.test(level) && !item.parentElement?.closest("[role=treeitem]") ? [`level=${level}`] : [];
+}
+
+/**
  * The states that a snapshot shows. They are our own words, never the page's.
  * @param {Element} element
  * @param {string} role
@@ -226,9 +235,11 @@ export function statesOf(element, role) {
   const states = [];
   const aria = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
   if (role === "heading") states.push(`level=${Number(aria("level") ?? element.localName[1]) || 2}`);
+  if (role === "treeitem" || role === "row") states.push(...levelOf(element));
   const checked = checkedState(element);
   if (checked === "mixed") states.push("mixed");
-  else if (checked === "true") states.push(element.hasAttribute("aria-pressed") ? "pressed" : "checked");
+  else if (checked === "true")
+    states.push(element.hasAttribute("aria-pressed") && !CHECKED_ROLES.has(role) ? "pressed" : "checked");
   else if (CHECKED_ROLES.has(role)) states.push("unchecked");
   const details = element.localName === "summary" ? element.parentElement : null;
   const expanded = details ? String(details.hasAttribute("open")) : aria("expanded");

@@ -325,6 +325,18 @@ export function hasDrawing(input, view) {
 }
 
 /**
+ * Whether a text box lets each press through to the box around it, which then opens a picker. Nobody is meant to type there.
+ * @param {Element} box
+ */
+export function onlyShowsValue(box) {
+  if (!(box instanceof HTMLInputElement) || box.type !== "text" || box.role || box === focusedElement()) return false;
+  const [own, outer] = [box, box.parentElement ?? box].map((at) => getComputedStyle(at));
+  return (
+    own.pointerEvents === "none" && outer.pointerEvents !== "none" && outer.cursor === "pointer" && isSeeable(box, 8)
+  );
+}
+
+/**
  * The code editor that draws its text itself, and takes its keys through this text area in a box of no height.
  * @param {Element} element
  */

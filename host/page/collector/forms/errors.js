@@ -66,7 +66,7 @@ export function errorsAmong(elements, layout, units) {
     if (layout.counts.has(element) || labels.has(element) || isPageRoot(element) || !tellsOfError(element)) continue;
     if (element.matches(`${FORM_PARTS}, legend, svg, svg *`) || (modal && !contains(modal, element))) continue;
     if (closest(element, (at) => found.has(at) || at.matches(NOT_MESSAGES))) continue;
-    const text = textOfLabels([element], []);
+    const text = textOfLabels([element], element.querySelectorAll(BUTTONS));
     const isLabel = [...element.querySelectorAll("label")].some((label) => labels.has(label));
     const isAside = closest(element, isBesideContent) && !element.matches("[role=alert]") && !element.closest("form");
     if (/\p{L}{2}/u.test(text) && !REQUIRED_NOTE.test(text) && !isLabel && !isAside && isSeeable(element))

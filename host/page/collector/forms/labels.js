@@ -17,8 +17,8 @@ import { checkedState, isDisabled, roleOf } from "../dom/roles.js";
 import { cut, sourceText, squash } from "../dom/text.js";
 import { allElements, ancestorsOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
-import { columnHeaderOf } from "../read/label-beside.js";
-import { coveringModal, FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
+import { columnHeaderOf, labelsOfHiddenTwin } from "../read/label-beside.js";
+import { coveringModal, FORM_PARTS, groupElementOf, GROUPINGS, isBoxAfterTags } from "./parts.js";
 /** @import { Layout, Unit } from "./parts.js" */
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
@@ -154,16 +154,19 @@ export function labelOfControl(element, backing, layout, errors) {
   const text = textOfLabels(named, skipped) || (holdsValue && own) || labelled || own || content;
   if (text) return { text, sources: [...named, ...labels] };
 
+  const inherited = labelsOfHiddenTwin(element);
+  if (inherited.length) return { text: textOfLabels(inherited, skipped), sources: inherited };
   const header = columnHeaderOf(element);
   if (header && roleOf(element) === "radio" && !element.closest("td")?.textContent?.trim())
     return { text: textOfLabels([header], skipped), sources: [] };
-  const placeholder = squash(element.getAttribute("placeholder") ?? element.getAttribute("title") ?? "");
+  const drawn = element.nextElementSibling?.matches("[class*=placeholder i]") && element.nextElementSibling.textContent;
+  const placeholder = squash(element.getAttribute("placeholder") ?? element.getAttribute("title") ?? (drawn || ""));
   const after = () => textBeside(element, "nextSibling", layout, skipped);
   const precedesItsText = () =>
     lineEndsInText(element, "nextSibling", layout) && !lineEndsInText(element, "previousSibling", layout);
   const beside =
     (isToggle && !followsItsText(element, layout) ? after() : undefined) ??
-    textBeside(element, "previousSibling", layout, skipped) ??
+    textBeside((isBoxAfterTags(element) && element.parentElement) || element, "previousSibling", layout, skipped) ??
     (!placeholder && !header && precedesItsText() ? after() : undefined);
   const [cell, rowTitle] = [beside?.sources[0], rowTitleOf(element)];
   const isData = rowTitle && cell?.matches("td") && cell !== rowTitle && !/[:*]$/.test(beside?.text ?? "");

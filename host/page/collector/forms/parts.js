@@ -81,6 +81,19 @@ export function isUsable(element, kind) {
 export const isOpenTextBox = (element) =>
   takesText(element) && element.getAttribute("tabindex") !== "-1" && isSeeable(element, 8);
 
+/** They grow as they are typed into. @type {WeakSet<Element>} */
+const boxesAfterTags = new WeakSet();
+
+/**
+ * Whether a text box is only a caret, in a wide frame that looks like the field and holds what has been chosen.
+ * @param {Element} box
+ */
+export function isBoxAfterTags(box) {
+  const frame = box.localName === "input" && box.clientWidth > 1 && box.clientWidth < 8 ? box.parentElement : null;
+  if (frame && frame.offsetWidth > 60 && getComputedStyle(frame).cursor === "text") boxesAfterTags.add(box);
+  return boxesAfterTags.has(box);
+}
+
 /**
  * The kind of field that an element is, or "".
  * @param {Element} element
@@ -98,7 +111,7 @@ export function formKind(element) {
       "[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [aria-haspopup=listbox]",
     );
     const isPlain = element.matches("[list], [type=email], [type=tel], [aria-haspopup=dialog], [aria-haspopup=grid]");
-    return suggests && !isPlain ? "combobox" : "text";
+    return (suggests || isBoxAfterTags(element)) && !isPlain ? "combobox" : "text";
   }
   if (selectBehind(element)) return "combobox";
   if (role === "spinbutton") return "date";

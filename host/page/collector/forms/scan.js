@@ -22,7 +22,7 @@ import {
   referenced,
   shadowOf,
 } from "../dom/tree.js";
-import { isSeeable } from "../dom/visibility.js";
+import { isSeeable, onlyShowsValue } from "../dom/visibility.js";
 import { isInBotCheck, showsBotCheck } from "../read/captcha.js";
 import { summary } from "../read/snapshot.js";
 import { Walk } from "../read/walk.js";
@@ -111,6 +111,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
   const described = controls
     .flatMap((control) => referenced(control, "aria-describedby"))
     .filter((at) => !errors.has(at));
+  const readOnly = kind !== "combobox" && (isReadOnly(element) || onlyShowsValue(element));
   const notes = [...wrapper.querySelectorAll("small, .form-text, [class*=hint i], [class*=help i]")].filter(
     (at) => !layout.counts.has(at) && !errors.has(at) && isSeeable(at),
   );
@@ -134,25 +135,28 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     maxLength: input instanceof HTMLInputElement && input.maxLength > 0 ? input.maxLength : null,
     accept: attributeOf([element], "accept", Infinity),
     disabled: members.every(isDisabled),
-    readOnly: kind !== "combobox" && isReadOnly(element),
-    plain:
-      /^text(area)?$/.test(kind) && /^lines?$/.test(kindOf(element)) && !isReadOnly(element) && !submittedForm(element),
+    readOnly,
+    plain: /^text(area)?$/.test(kind) && /^lines?$/.test(kindOf(element)) && !readOnly && !submittedForm(element),
     hasOpenList: kind === "text" && hasOpenList(element),
     submits: members.some(submittedForm),
     aside: Boolean(isSearch || closest(element, isBesideContent)),
     search: Boolean(isSearch),
     error: claimError(controls, wrapper, unclaimed),
-    invalid: (backing && isGroup ? members : controls).map(validationErrorOf).find(Boolean) ?? doubtOfPicker(input),
+    invalid: (backing && isGroup ? members : controls).map(validationErrorOf).find(Boolean) ?? doubtOfText(input),
   };
 }
 
 /**
- * Some pickers take their box's text only as they close, and stay open when the box loses the focus.
+ * Why the text in a box may not be its value yet. Some pickers take it only as they close, and stay open when the box
+ * loses the focus. A box for tags may wait for Enter.
  * @param {Element} input
  */
-function doubtOfPicker(input) {
-  const isOpen = input.matches("input[aria-haspopup=dialog][aria-expanded=true]") && rawValueOf(input) !== "";
-  return isOpen ? "Its picker is still open, and may not have taken the text. Click beside it, and check." : "";
+function doubtOfText(input) {
+  if (!(input instanceof HTMLInputElement) || !input.value) return "";
+  if (input.matches("[aria-haspopup=dialog][aria-expanded=true]"))
+    return "Its picker is still open, and may not have taken the text. Click beside it, and check.";
+  const addsAtEnter = /\b(press|hit) (enter|return)\b/i.test(input.placeholder) && /\badd\b/i.test(input.placeholder);
+  return addsAtEnter ? "Its placeholder says that only Enter adds the text. Press that key in it." : "";
 }
 
 /**

@@ -1,11 +1,13 @@
 // The label that a person reads beside a field, where the markup does not tie the two.
 
-import { hasLabel, nameOf, rawValueOf, titleOf } from "../dom/names.js";
+import { takesText } from "../dom/controls.js";
+import { hasLabel, nameOf, rawValueOf, shownContent, titleOf } from "../dom/names.js";
 import { selectBehind } from "../dom/select-faces.js";
 import { isWrittenText, squash } from "../dom/text.js";
 import { ancestorsOf, isRendered } from "../dom/tree.js";
 
 const MAX_LABEL_CHARS = 60;
+const MAX_WIDGET_DEPTH = 6;
 const ANY_CONTROL = "input:not([type=hidden]), select, textarea, button, a, [contenteditable]";
 const FIELD_TAGS = "input:not([type=hidden]), select, textarea, [contenteditable=true]";
 
@@ -20,6 +22,23 @@ function shownSiblingBefore(node) {
 }
 
 /**
+ * The labels on show of a hidden input, for which this field is the only one in sight. A widget stands in for that input so.
+ * @param {Element} field
+ */
+export function labelsOfHiddenTwin(field) {
+  const isBeyond = (/** @type {Element} */ at, /** @type {number} */ level) =>
+    level >= MAX_WIDGET_DEPTH || at.matches("form, body") || !isOnlyFieldIn(at);
+  const widget = takesText(field) && ancestorsOf(field.parentElement, isBeyond).at(-1);
+  const twins = widget ? [...widget.querySelectorAll("input[id]")].filter((at) => !isRendered(at)) : [];
+  const isFor = (/** @type {Element} */ twin) =>
+    twin.matches("[type=hidden], [type=text], :not([type])")
+      ? [...document.querySelectorAll(`label[for="${CSS.escape(twin.id)}"]`)]
+      : [];
+  const labels = twins.flatMap(isFor).filter(isRendered);
+  return labels.length === 1 ? labels : [];
+}
+
+/**
  * The short text to the left of a field, or the one above it if that is written as a label. A field with a name of its
  * own has none.
  * @param {Element} field
@@ -27,6 +46,8 @@ function shownSiblingBefore(node) {
 export function labelBeside(field) {
   const control = selectBehind(field) ?? field;
   if (hasLabel(field) || hasLabel(control) || !control.matches(FIELD_TAGS)) return "";
+  const [inherited] = labelsOfHiddenTwin(field);
+  if (inherited) return shownContent(inherited);
   const region = field.parentElement?.closest(":is(section, [role=group])[aria-labelledby], fieldset");
   if (region && !nameOf(field) && isOnlyFieldIn(region)) return titleOf(region);
 

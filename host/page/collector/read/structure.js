@@ -4,7 +4,7 @@ import { scrollExtent } from "../dom/geometry.js";
 import { hintOf } from "../dom/hints.js";
 import { handleOf } from "../dom/identity.js";
 import { MAX_NAME_CHARS, nameOf } from "../dom/names.js";
-import { CELL_ROLES, roleOf, statesOf } from "../dom/roles.js";
+import { CELL_ROLES, levelOf, roleOf, statesOf } from "../dom/roles.js";
 import { cut } from "../dom/text.js";
 import { closest } from "../dom/tree.js";
 import { everyLine, foldItem, foldRow, withoutRepeatedNames } from "./lines.js";
@@ -104,7 +104,7 @@ export function clickableLine(element, name) {
     handle: handleOf(element),
     control: true,
     facts: hint ? [["hint", hint]] : [],
-    states,
+    states: [...levelOf(element), ...states],
   };
 }
 

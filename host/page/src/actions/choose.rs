@@ -188,7 +188,8 @@ impl Turn<'_> {
         let is_still_held = after.open && was_held && shows(&after);
         let mark_counts = select.node.role == "listbox" || chosen_already || is_newly_marked || is_still_held;
         if shows(&after) && !only_searched || mark_counts && is_marked(&options, option) {
-            self.done(format!("Selected {} in {label}.", brief(&option.label)));
+            let made = if option.is_new { " It had no such option, and has made one of that text." } else { "" };
+            self.done(format!("Selected {} in {label}.{made}", brief(&option.label)));
             return Ok(());
         }
         self.tell_of_unshown(select, option, &after, &options)

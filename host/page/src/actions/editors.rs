@@ -46,22 +46,22 @@ impl Turn<'_> {
             self.place_caret(permit, editor, entry).await?;
             self.begin(&editor.frame).await?;
             self.sending(permit);
-            if self.ask_about(&editor.frame, collector::private_clipboard("paste", text)).await?.is_some() {
-                self.settle().await?;
+            let drawn = self.read_field(editor).await?;
+            let is_claimed =
+                self.ask_about(&editor.frame, collector::private_clipboard("paste", text)).await?.is_some();
+            self.settle().await?;
+            // Some editors let the event pass, and take its text after a timer.
+            if is_claimed || self.read_field(editor).await? != drawn {
                 let has_had_effect = self.has_had_effect(editor).await?;
                 let now = self.read_editor(permit, editor, field.kind, &wanted).await?;
                 // A page may cancel a paste only to forbid it.
                 if has_had_effect || now.as_ref().is_none_or(|now| *now != field.value || *now == wanted) {
                     return Ok(now);
                 }
-                self.begin(&editor.frame).await?;
-                self.place_caret(permit, editor, entry).await?;
-            } else {
-                self.focus(editor, "caret").await?;
             }
-        } else {
-            self.place_caret(permit, editor, entry).await?;
+            self.begin(&editor.frame).await?;
         }
+        self.place_caret(permit, editor, entry).await?;
         match text.split_once('\n') {
             _ if text.is_empty() => {
                 self.chord(permit, if field.value.is_empty() { "Shift" } else { "Backspace" }).await?

@@ -86,6 +86,11 @@ fn events_of(chord: &Chord) -> [Vec<InputEvent>; 2] {
     [down.collect(), up.collect()]
 }
 
+fn takes_no_focus(line: &Line) -> pillion_model::Error {
+    let why = format!("{} does not take the keyboard's focus, so no key was sent.", line.label());
+    Code::NotActionable.because(why).hint("Click it first.")
+}
+
 impl Turn<'_> {
     /// Sends a chord, such as `Control+A`, to whatever has the focus.
     pub(crate) async fn chord(&mut self, permit: &Permit, name: &str) -> Result<()> {
@@ -110,10 +115,7 @@ impl Turn<'_> {
         if self.ask(&line.frame, collector::focus_field(line.id(), selection)).await? == Some(true) {
             return self.secure_focus(line).await;
         }
-        let label = line.label();
-        Err(Code::NotActionable
-            .because(format!("{label} does not take the keyboard's focus, so no key was sent."))
-            .hint("Click it first."))
+        Err(takes_no_focus(line))
     }
 
     /// Sees that a field in a frame still has the focus once the frame around it knows of that. A tab's first input of any
@@ -121,15 +123,19 @@ impl Turn<'_> {
     pub(crate) async fn secure_focus(&self, line: &Line) -> Result<()> {
         let Some((parent, element)) = &line.frame.parent else { return Ok(()) };
         let limit = self.within(FOCUS_PATIENCE);
-        while Instant::now() < limit {
+        loop {
             self.tell(parent, collector::next_frame()).await?;
             let focused = self.ask_about(parent, collector::describe_focus()).await?;
-            if focused.and_then(|node| node.handle).is_some_and(|handle| handle.id == *element) {
-                break;
+            match focused.and_then(|node| node.handle) {
+                Some(handle) if handle.id == *element => return Ok(()),
+                _ if Instant::now() < limit => {
+                    self.tell(&line.frame, collector::focus_field(line.id(), "keep")).await?
+                }
+                // The keys would go to that other element.
+                Some(_) => return Err(takes_no_focus(line)),
+                None => return Ok(()),
             }
-            self.tell(&line.frame, collector::focus_field(line.id(), "keep")).await?;
         }
-        Ok(())
     }
 
     /// The frame that keys go to, and the element in it that has the focus.

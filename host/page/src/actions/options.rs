@@ -20,6 +20,9 @@ pub(crate) struct ListedOption {
     /// Whether it is a menu's item, which may act and leave no value.
     #[serde(rename = "isCommand")]
     pub(super) is_command: bool,
+    /// Whether the list only offers to make it, of the text that was searched for.
+    #[serde(rename = "isNew")]
+    pub(super) is_new: bool,
 }
 
 /// The options that `wanted` names, by the strictest comparison that finds any. A part of a label finds none.

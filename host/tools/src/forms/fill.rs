@@ -391,7 +391,10 @@ impl Filling {
                     .then(|| FieldOutcome::new(&field, progress, is_given, problem));
             }
             let Some(aim) = look.survey.aims.get(&field.id).filter(|aim| !aim.is_earlier) else {
-                let problem = Shortfall::NoValue.because("It is required, and the profile has no value for it.");
+                let problem = match progress.tier {
+                    Some(_) => Shortfall::NotCommitted.because("Its label has changed, and it reads as empty."),
+                    None => Shortfall::NoValue.because("It is required, and the profile has no value for it."),
+                };
                 return (field.is_empty() && !field.disabled)
                     .then(|| FieldOutcome::new(field, progress, false, Some(problem)));
             };
