@@ -51,19 +51,19 @@ onEveryRoute("lookups and tables in a form", (scenario) => {
     assert.equal(await filled.ask("shown.value"), "12.5");
   });
 
-  scenario("checkboxes of one name are apart if they have no values", async ({ agent, open }) => {
+  scenario("checkboxes of one name are apart if they read alike", async ({ agent, open }) => {
     const box = (label) => `<label>${label} <input type="checkbox" name="active" checked></label>`;
-    await open(`<form>${box("Account is active")}${NAME}${box("Address is active")}</form>`);
+    await open(`<form>${box("Active")}${NAME}${box("Active")}</form>`);
     assert.deepEqual(
       (await agent.form("scan")).fields.map(({ label }) => label),
-      ["Account is active", "Name", "Address is active"],
+      ["Active", "Name", "Active"],
     );
   });
 
-  scenario("a field in a table goes by its row and its column, and not by the data beside it", async (context) => {
-    const row = (name) => `<tr><td>${name}<td>text of 40<td><input name="f${name.length}" id="${name}">`;
+  scenario("a field in a table goes by its row and its column", async (context) => {
+    const row = (name) => `<tr><td>${name}<td><input type="checkbox"><td><input name="f${name.length}" id="${name}">`;
     const page = await context.open(
-      `<form><table><tr><th>Column<th>Type<th>Value${row("town")}${row("shelf")}</table></form>`,
+      `<form><table><tr><th>Column<th>Null<th>Value${row("town")}${row("shelf")}</table></form>`,
     );
     await context.agent.form("fill", { values: { "shelf Value": "B" } });
     assert.deepEqual(await page.ask("[town.value, shelf.value]"), ["", "B"]);
@@ -71,7 +71,7 @@ onEveryRoute("lookups and tables in a form", (scenario) => {
 
   scenario("a box that only shows what a picker has chosen is clicked, and not typed into", async (context) => {
     const page = await context.open(`<form><div style="cursor: pointer" onclick="saw.push('opened')">
-      <input id="box" aria-label="Author" style="pointer-events: none"></div></form>`);
+      <input id="box" aria-label="Author" placeholder="Select one" style="pointer-events: none"></div></form>`);
     assert.equal((await context.agent.form("fill", { values: { Author: "Bo" } })).gate.ready, false);
     await context.agent.fails("NOT_ACTIONABLE", "type", { target: "label=Author", text: "Bo" });
     await context.agent.do("click", { target: "label=Author" });
@@ -86,7 +86,7 @@ onEveryRoute("lookups and tables in a form", (scenario) => {
 
   scenario("a caret after tags, and a box under a drawn placeholder, have their labels", async ({ agent, open }) => {
     await open(`<form><div><p>Guests</p><div style="cursor: text"><b>Kim</b><input style="width: 4px; padding: 0"></div></div>
-      <div><input><span class="placeHolder">Address of the feed</span></div></form>`);
+      <div><input><span class="placeHolder" style="position: absolute">Address of the feed</span></div></form>`);
     const fields = (await agent.form("scan")).fields.map(({ label, kind }) => `${kind} ${label}`);
     assert.deepEqual(fields, ["combobox Guests", "text Address of the feed"]);
   });

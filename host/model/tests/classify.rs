@@ -71,6 +71,8 @@ const CASES: &[(Class, &str, &str)] = &[
     (Write, "POST /orders/7/validate", ""),
     (Write, "POST /list-items name=milk", "values submit"),
     (Write, "POST /messages/7/read", ""),
+    (Write, "POST /orders/7/ship?route=/orders/search a=1", ""),
+    (Write, r#"POST /rpc {"method":"wallet.loadFunds","params":[5]}"#, ""),
     (Read, "POST /index.php?route=/sql/get-values a=1", ""),
     (Write, "POST /index.php?route=/search/replace a=1", ""),
     (Read, r#"POST /db {"method":"model.item.search_read","params":[[]]}"#, "submit values"),

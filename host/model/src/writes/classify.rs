@@ -252,7 +252,9 @@ fn is_named_as_read(request: &Parsed) -> bool {
     // As a last word, `list` is mostly a thing, unless it is a method of its own. And `read` may mark a message as read.
     let is_listing = |name: &str| {
         let method = name.rsplit_once(['.', '/']).map_or("", |(_, method)| method);
-        Words::of_code(method).starts_with(READ_VERBS) || method == "read" && names_fields(request)
+        Words::of_code(method).starts_with("get|search")
+            || method == "list"
+            || method == "read" && names_fields(request)
     };
     let listings: Vec<_> =
         request.operations().into_iter().filter(|name| is_listing(name)).map(Words::of_code).collect();

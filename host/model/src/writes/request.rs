@@ -140,7 +140,8 @@ impl SiteRequest {
 impl Parsed<'_> {
     /// The parts of its path. An application with one script for all has the rest of that in the query's `route`.
     pub fn segments(&self) -> impl DoubleEndedIterator<Item = &str> {
-        let route = self.query.text("route").filter(|path| path.contains('/')).unwrap_or_default();
+        let is_script = self.url.as_ref().is_some_and(|url| url.path().ends_with("/index.php"));
+        let route = self.query.text("route").filter(|path| is_script && path.contains('/')).unwrap_or_default();
         let own = self.url.iter().filter_map(Url::path_segments).flatten();
         own.chain(route.split('/')).filter(|segment| !segment.is_empty())
     }

@@ -10,7 +10,7 @@ import { faceAround, selectBehind } from "../dom/select-faces.js";
 import { boxOfArea, drawnBox, pointsAlong } from "../dom/shapes.js";
 import { sourceText } from "../dom/text.js";
 import { ancestorsOf, closest, contains, elementAt, parentOf } from "../dom/tree.js";
-import { editorAround, isConcealed, onlyShowsValue, openModal, rgbaOf } from "../dom/visibility.js";
+import { editorAround, isConcealed, openModal, passesPressOn, rgbaOf } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 /** @import { Point } from "../dom/geometry.js" */
 /** @import { Line } from "../read/lines.js" */
@@ -40,7 +40,7 @@ export function pressTargets(element, field) {
   const own = [element, ...(field || /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? "") ? labels : [])];
   const editor = editorAround(element);
   if (editor) return [editor];
-  if (onlyShowsValue(element)) return [element.parentElement ?? element];
+  if (passesPressOn(element)) return [element.parentElement ?? element];
   const faint = element.getBoundingClientRect().width < 20 || isConcealed(getComputedStyle(element));
   if (!field && !(faint && FIELD_ROLES.has(roleOf(element)))) return own;
   const fields =

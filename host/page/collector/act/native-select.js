@@ -36,8 +36,8 @@ export function primeSelect(id, optionId) {
 }
 
 /**
- * Keeps the next press of a key from the page's listeners, which may take an arrow for a move to the next row. A choice
- * with the mouse shows them no key either.
+ * Keeps the next press of a key from the page's listeners, which may take an arrow for a move to the next row. They
+ * still get its release, at which some read the select.
  * @param {string} key
  */
 function hideKey(key) {
@@ -45,7 +45,6 @@ function hideKey(key) {
   /** @param {KeyboardEvent} event */
   const hide = (event) => event.key === key && performance.now() < until && event.stopImmediatePropagation();
   addEventListener("keydown", hide, { capture: true, once: true });
-  addEventListener("keyup", hide, { capture: true, once: true });
 }
 
 /** Whether the key changed the primed select. If the page took the key for itself, the priming is undone. */

@@ -168,7 +168,8 @@ export function optionFacts(option) {
       ? option.selected
       : option.getAttribute("aria-selected") === "true" || checkedState(toggleOf(option) ?? option) === "true",
     disabled: isDisabled(option),
-    isNew: !native && option.closest(".create, [data-select2-tag]") !== null,
+    isNew:
+      !native && (option.closest("[role=option], [data-selectable]")?.matches(".create, [data-select2-tag]") ?? false),
     isCommand: roleOf(option).startsWith("menuitem"),
   };
 }

@@ -261,10 +261,11 @@ function textAlternative(element, seen, nested, hiddenToo, followLabels = true) 
   const fromContent = nested || LABELLED_CONTROLS.has(role) || CELL_ROLES.has(role) || role === "heading";
   const content = fromContent ? contentText(element, seen, hiddenToo) : "";
   if (content.trim()) return content;
-  const fallbacks = ["title", "placeholder", "aria-placeholder", ...(nested ? [] : TOOLTIP_ATTRIBUTES)].map((name) =>
-    element.getAttribute(name),
+  const fallbacks = ["title", "placeholder", "aria-placeholder"].map((name) => element.getAttribute(name));
+  const tooltips = nested ? [] : TOOLTIP_ATTRIBUTES.map((name) => element.getAttribute(name));
+  return (
+    [...fallbacks, ...tooltips.filter((text) => text && !RANDOM_ID.test(text))].find((text) => text?.trim()) ?? content
   );
-  return fallbacks.find((text) => text?.trim() && !RANDOM_ID.test(text)) ?? content;
 }
 
 /** Names are slow to compute, so they are kept until the next microtask. @type {Map<Element, string>} */

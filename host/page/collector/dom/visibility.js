@@ -325,10 +325,10 @@ export function hasDrawing(input, view) {
 }
 
 /**
- * Whether a text box lets each press through to the box around it, which then opens a picker. Nobody is meant to type there.
+ * Whether a text box lets each press through to the box around it, which looks like a button.
  * @param {Element} box
  */
-export function onlyShowsValue(box) {
+export function passesPressOn(box) {
   if (!(box instanceof HTMLInputElement) || box.type !== "text" || box.role || box === focusedElement()) return false;
   const [own, outer] = [box, box.parentElement ?? box].map((at) => getComputedStyle(at));
   return (
@@ -337,12 +337,20 @@ export function onlyShowsValue(box) {
 }
 
 /**
+ * Whether a text box only shows what has been chosen in the picker that a press on it opens.
+ * @param {Element} box
+ */
+export const onlyShowsValue = (box) =>
+  /^(select|choose|pick)\b/i.test(box.getAttribute("placeholder") ?? "") && passesPressOn(box);
+
+/**
  * The code editor that draws its text itself, and takes its keys through this text area in a box of no height.
  * @param {Element} element
  */
 export function editorAround(element) {
   const box = element.localName === "textarea" ? element.parentElement : null;
-  const isCaret = box && box.clientHeight === 0 && box.clientWidth < 10 && isRendered(element) && isOutOfFlow(element);
+  if (!box || box.clientHeight > 0 || box.clientWidth < 1 || box.clientWidth >= 10) return undefined;
+  const isCaret = getComputedStyle(box).overflow === "hidden" && isRendered(element) && isOutOfFlow(element);
   return isCaret ? (box.parentElement ?? undefined) : undefined;
 }
 

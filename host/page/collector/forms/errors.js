@@ -5,7 +5,7 @@ import { BUTTONS } from "../dom/controls.js";
 import { isPageRoot } from "../dom/geometry.js";
 import { holdsSecret, textOfLabels, titleSources } from "../dom/names.js";
 import { isBesideContent } from "../dom/roles.js";
-import { isWrittenText } from "../dom/text.js";
+import { isWrittenText, sourceText } from "../dom/text.js";
 import { closest, contains, referenced } from "../dom/tree.js";
 import { isRed, isSeeable } from "../dom/visibility.js";
 import { coveringModal, FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
@@ -66,7 +66,9 @@ export function errorsAmong(elements, layout, units) {
     if (layout.counts.has(element) || labels.has(element) || isPageRoot(element) || !tellsOfError(element)) continue;
     if (element.matches(`${FORM_PARTS}, legend, svg, svg *`) || (modal && !contains(modal, element))) continue;
     if (closest(element, (at) => found.has(at) || at.matches(NOT_MESSAGES))) continue;
-    const text = textOfLabels([element], element.querySelectorAll(BUTTONS));
+    const text = textOfLabels([element], []);
+    const button = element.matches("[role=alert]") ? null : element.querySelector(BUTTONS);
+    if (button && sourceText(button) === sourceText(element) && !ERROR_WORDS.test(text)) continue;
     const isLabel = [...element.querySelectorAll("label")].some((label) => labels.has(label));
     const isAside = closest(element, isBesideContent) && !element.matches("[role=alert]") && !element.closest("form");
     if (/\p{L}{2}/u.test(text) && !REQUIRED_NOTE.test(text) && !isLabel && !isAside && isSeeable(element))

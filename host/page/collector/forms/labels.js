@@ -2,6 +2,7 @@
 
 import { controlOf, labelsOf } from "../../../broker/page/sensitive.js";
 import { BUTTONS } from "../dom/controls.js";
+import { isOutOfFlow } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import {
   generatedText,
@@ -130,6 +131,14 @@ function textBeside(start, way, layout, skipped, passed = 0) {
 }
 
 /**
+ * A placeholder that a script lays over its box. It counts also while the box's text hides it.
+ * @param {Element} box
+ */
+function drawnPlaceholderOf({ nextElementSibling: next }) {
+  return next?.matches("[class*=placeholder i]:not([class*=error i])") && isOutOfFlow(next) ? sourceText(next) : "";
+}
+
+/**
  * A control's label. Where the placeholder is taken as the label, `beside` is the text next to the control.
  * @param {Element} element
  * @param {Element | undefined} backing
@@ -159,8 +168,7 @@ export function labelOfControl(element, backing, layout, errors) {
   const header = columnHeaderOf(element);
   if (header && roleOf(element) === "radio" && !element.closest("td")?.textContent?.trim())
     return { text: textOfLabels([header], skipped), sources: [] };
-  const drawn = element.nextElementSibling?.matches("[class*=placeholder i]") && element.nextElementSibling.textContent;
-  const placeholder = squash(element.getAttribute("placeholder") ?? element.getAttribute("title") ?? (drawn || ""));
+  const placeholder = squash(element.getAttribute("placeholder") ?? element.getAttribute("title") ?? "");
   const after = () => textBeside(element, "nextSibling", layout, skipped);
   const precedesItsText = () =>
     lineEndsInText(element, "nextSibling", layout) && !lineEndsInText(element, "previousSibling", layout);
@@ -168,14 +176,10 @@ export function labelOfControl(element, backing, layout, errors) {
     (isToggle && !followsItsText(element, layout) ? after() : undefined) ??
     textBeside((isBoxAfterTags(element) && element.parentElement) || element, "previousSibling", layout, skipped) ??
     (!placeholder && !header && precedesItsText() ? after() : undefined);
-  const [cell, rowTitle] = [beside?.sources[0], rowTitleOf(element)];
-  const isData = rowTitle && cell?.matches("td") && cell !== rowTitle && !/[:*]$/.test(beside?.text ?? "");
-  const title = isData && header && textOfLabels([header], skipped);
-  if (title) return { text: title, sources: [header] };
   const isLabel = beside && isWrittenAsLabel(beside);
   if (beside && (isLabel || !placeholder || /[@\d…]|\.\.\.|e\.g\./.test(placeholder))) return beside;
   if (header && !placeholder) return { text: textOfLabels([header], skipped), sources: [header] };
-  return { text: placeholder, sources: [], beside: beside?.text };
+  return { text: placeholder || drawnPlaceholderOf(element), sources: [], beside: beside?.text };
 }
 
 /**

@@ -175,8 +175,11 @@ function groupKeyOf(element, kind, kinds, wholes) {
     wholes.set(group, isCheckboxList(group, kinds) || (group instanceof HTMLFieldSetElement && holdsOneChoice(group)));
   if (group && wholes.get(group)) return group;
   if (kind === "radio") return name || (box ?? parentOf(element));
-  // A server could not tell apart the checkboxes of one name that have no value.
-  return (element.hasAttribute("value") && name) || element;
+  // Checkboxes that read alike, and have no values, are no options of one question.
+  const isTwin = (/** @type {Element} */ other) => other !== element && nameOf(other) === nameOf(element);
+  const isApart =
+    own && !element.hasAttribute("value") && nameOf(element) && [...document.getElementsByName(own)].some(isTwin);
+  return (!isApart && name) || element;
 }
 
 /**

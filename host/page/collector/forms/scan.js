@@ -155,7 +155,7 @@ function doubtOfText(input) {
   if (!(input instanceof HTMLInputElement) || !input.value) return "";
   if (input.matches("[aria-haspopup=dialog][aria-expanded=true]"))
     return "Its picker is still open, and may not have taken the text. Click beside it, and check.";
-  const addsAtEnter = /\b(press|hit) (enter|return)\b/i.test(input.placeholder) && /\badd\b/i.test(input.placeholder);
+  const addsAtEnter = /\b(press|hit) (enter|return)\b/i.test(input.placeholder) && /\btags?\b/i.test(input.placeholder);
   return addsAtEnter ? "Its placeholder says that only Enter adds the text. Press that key in it." : "";
 }
 

@@ -22,7 +22,7 @@ function shownSiblingBefore(node) {
 }
 
 /**
- * The labels on show of a hidden input, for which this field is the only one in sight. A widget stands in for that input so.
+ * The labels on show of a hidden input, whose place a select's search box has taken, or a box right after it.
  * @param {Element} field
  */
 export function labelsOfHiddenTwin(field) {
@@ -31,7 +31,8 @@ export function labelsOfHiddenTwin(field) {
   const widget = takesText(field) && ancestorsOf(field.parentElement, isBeyond).at(-1);
   const twins = widget ? [...widget.querySelectorAll("input[id]")].filter((at) => !isRendered(at)) : [];
   const isFor = (/** @type {Element} */ twin) =>
-    twin.matches("[type=hidden], [type=text], :not([type])")
+    twin.matches("[type=hidden], [type=text], :not([type])") &&
+    (field.role === "combobox" || twin.nextElementSibling === field)
       ? [...document.querySelectorAll(`label[for="${CSS.escape(twin.id)}"]`)]
       : [];
   const labels = twins.flatMap(isFor).filter(isRendered);

@@ -134,12 +134,12 @@ impl Turn<'_> {
         }
     }
 
-    /// Undoes a search that has led to no choice. The list stays open only if the option may be in it, to be clicked.
+    /// Undoes a search that has led to no choice. Escape may cancel an edit too, so it closes only a list that blocks the page.
     async fn give_up(&mut self, select: &Line, wanted: &str, mut error: Error) -> Result<Error> {
         if self.clear_search(select, wanted).await? {
             error = error.and("The search was typed over its value, which may need choosing again.");
         }
-        if error.code == Code::TargetNotFound {
+        if error.code == Code::TargetNotFound && self.lies_under_something(select).await? {
             self.close_list(select).await?;
         }
         Ok(if self.has_open_list(select).await? { error.and("Its list is still open.") } else { error })

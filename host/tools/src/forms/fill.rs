@@ -355,10 +355,11 @@ impl Filling {
 
     fn problem(&self, progress: &FieldProgress, field: &Field, aim: &FieldGoal) -> Option<Problem> {
         let refusal = [&field.error, &field.invalid].into_iter().find(|why| !why.is_empty());
-        let own = progress
-            .problem
-            .clone()
-            .filter(|problem| problem.reason == Shortfall::NoMatchingOption || !aim.is_met(field));
+        // A plain box that keeps its text once its list has closed needs no option.
+        let needs_option = field.kind != FieldKind::Text || field.has_open_list;
+        let stands =
+            |problem: &Problem| problem.reason == Shortfall::NoMatchingOption && needs_option || !aim.is_met(field);
+        let own = progress.problem.clone().filter(stands);
         own.or_else(|| aim.goal.problem.clone()).or_else(|| {
             Some(match &progress.complaint {
                 _ if aim.is_met(field) && field.disabled => return None,
