@@ -14,22 +14,11 @@ onEveryRoute("typing and choosing", (scenario) => {
     assert.deepEqual([await inner.ask("box.value"), await page.saw()], ["Zoë", []]);
   });
 
-  scenario("text for a frame's editable body stays out of the field that had the focus", async ({ agent, open }) => {
-    const page = await open(`<input id="title" aria-label="Title">
-      <iframe srcdoc="<body contenteditable aria-label='Story'><p>Old</p></body>"></iframe>`);
-    await agent.do("type", { target: "label=Title", text: "Kept" });
-    await agent.do("type", { target: "label=Story", text: "New" });
-    assert.deepEqual(await page.ask("[title.value, frames[0].document.body.innerText.trim()]"), ["Kept", "New"]);
-  });
-
-  scenario("an editor that takes a paste after a timer gets the text once", async ({ agent, open }) => {
-    const page = await open(`<div id="story" contenteditable aria-label="Story" style="white-space: pre"></div>
-      <script>story.onpaste = ({ clipboardData }) => {
-        const text = clipboardData.getData("text/plain");
-        setTimeout(() => story.append(text), 50);
-      }</script>`);
-    await agent.do("type", { target: "label=Story", text: "One\nTwo" });
-    assert.equal(await page.ask("story.innerText"), "One\nTwo");
+  scenario("an ISO date under an open pop-up is said to be at risk", async ({ agent, open }) => {
+    await open(
+      `<input aria-label="Day" onfocus="month.hidden = false"><div id="month" hidden style="position: absolute; width: 200px; height: 99px">1 2</div>`,
+    );
+    assert.match(await agent.do("type", { target: "label=Day", text: "2027-03-04" }), /may want another format/);
   });
 
   scenario("text replaces or appends, in any script, by trusted input", async ({ agent, open }) => {

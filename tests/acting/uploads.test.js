@@ -23,6 +23,19 @@ function env(world) {
 onEveryRoute(
   "uploads",
   (scenario) => {
+    scenario("a form is not sent while its widget still works on the file", async ({ agent, open }) => {
+      const page = await open(`<form method="post" onsubmit="saw.push(stored.value); return false">
+        <div><label>Letter <input type="file" onchange="work(this)"></label><span id="shown"></span></div><input type="hidden" id="stored"><button>Save</button></form>
+        <script>function work(input) {
+          const [{ name }] = input.files;
+          [input.value, shown.textContent] = ["", name];
+          let step = 0;
+          const timer = setInterval(() => ((shown.title = ++step), step > 20 && (clearInterval(timer), (stored.value = name))), 50);
+        }</script>`);
+      await agent.form("fill", { values: { files: { Letter: "letter.txt" } }, allow_submit: true });
+      assert.deepEqual(await page.saw(), ["letter.txt"]);
+    });
+
     scenario("a form's file counts as given when a new input takes the old one's place", async ({ agent, open }) => {
       const page = await open(`<form method="post"><p><label>Files</label><span><span id="names"></span>
         <input type="file" name="new" onchange="keep(this)"> up to 5 MB</span></p></form>${TAKE}

@@ -91,6 +91,21 @@ onEveryRoute("lookups and tables in a form", (scenario) => {
     assert.deepEqual(fields, ["combobox Guests", "text Address of the feed"]);
   });
 
+  scenario("a box that suggests, and has a hidden input for the choice, is chosen in", async ({ agent, open }) => {
+    const page =
+      await open(`<form><input id="box" aria-label="Depot" class="with-autocomplete"><input type="hidden" name="depot">
+      <a href="#" id="hit" hidden onclick="box.value = this.text; saw.push('chosen'); return !(this.hidden = true)">Ely</a></form>
+      <script>box.oninput = () => (hit.hidden = false)</script>`);
+    await agent.form("fill", { values: { Depot: "Ely" } });
+    assert.deepEqual(await page.saw(), ["chosen"]);
+  });
+
+  scenario("a lone Day gets the whole date, key by key", async ({ agent, open }) => {
+    const page = await open(`<form><label>Day <input id="day" onkeypress="saw.push(event.key)"></label></form>`);
+    await agent.form("fill", { values: { Day: "2027-03-04" } });
+    assert.deepEqual(await page.ask("[day.value, saw.join('')]"), ["2027-03-04", "2027-03-04"]);
+  });
+
   scenario("a red button is no error", async ({ agent, open }) => {
     await open(`<form>${NAME}<span class="danger"><span role="button">Unsubscribe</span></span></form>`);
     assert.equal((await agent.form("fill", { values: { Name: "Shops" } })).gate.ready, true);

@@ -24,6 +24,10 @@ const SHAPES = {
     `<main>${times(5, () => `<div class="pane" hidden>${"words ".repeat(50)}</div>`)}<div class="pane">${PAY}</table></div></main>`,
     "Name|Pay, Ann|1, Bob|2",
   ],
+  "a cell that only says it is checked": [
+    `<table><tr><th>Task<th>Done<tr><td>Call<td aria-checked="true"><svg width="9" height="9"></svg><tr><td>Write<td aria-checked="false"><svg width="9" height="9"></svg></table>`,
+    "Task|Done, Call|true, Write|false",
+  ],
   "a blank corner": [
     `<table><tr><td>&nbsp;<th>2023<th>2024<tr><th>Sales<td>1<td>2</table>`,
     "column 1|2023|2024, Sales|1|2",

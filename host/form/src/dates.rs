@@ -42,7 +42,8 @@ pub fn part_of(field: &Field) -> Option<DatePart> {
     ];
     let (part, ..) =
         parts.into_iter().find(|(_, token, names)| field.autocomplete.ends_with(token) || names.is(&label))?;
-    matches!(field.kind, FieldKind::Text | FieldKind::Select | FieldKind::Combobox).then_some(part)
+    let may_be_part = matches!(field.kind, FieldKind::Text | FieldKind::Select | FieldKind::Combobox);
+    (may_be_part && !field.is_lone_day).then_some(part)
 }
 
 /// Names the three boxes or lists of a date by their parts, and makes the one label that they share their section.
@@ -78,6 +79,12 @@ pub(crate) fn gather(fields: &mut [Field]) {
             }
         }
         start += 3;
+    }
+    let names_month = |field: &Field| MONTH.occur_in(&words(&field.label)) || part(field) == Some("Month");
+    if !fields.iter().any(|field| names_month(field) || part_of(field) == Some(DatePart::Month)) {
+        for field in fields.iter_mut().filter(|field| field.kind == FieldKind::Text) {
+            field.is_lone_day = part_of(field) == Some(DatePart::Day);
+        }
     }
 }
 

@@ -81,6 +81,8 @@ pub struct Field {
     pub kind: FieldKind,
     pub input_type: String,
     pub label: String,
+    /// What an editor calls itself, where its label is that of the text area which it has replaced.
+    pub own_name: String,
     pub placeholder: String,
     pub name: String,
     pub dom_id: String,
@@ -128,6 +130,9 @@ pub struct Field {
     /// Whether its form is a part of an order, where each address is taken to be the user's.
     #[serde(skip)]
     pub is_of_order: bool,
+    /// Whether it is called "Day" on a page that asks for no month, and so takes a whole date.
+    #[serde(skip)]
+    pub is_lone_day: bool,
     #[serde(skip)]
     pub hint: Option<Hint>,
     /// Set if it takes only a part of a phone number.
@@ -159,7 +164,7 @@ impl Field {
         let options = self.options.iter_mut().flat_map(|option| [Some(&mut option.label), option.value.as_mut()]);
         let own = [&mut self.label, &mut self.placeholder, &mut self.name, &mut self.dom_id, &mut self.help];
         own.into_iter()
-            .chain([&mut self.accept, &mut self.error, &mut self.invalid])
+            .chain([&mut self.own_name, &mut self.accept, &mut self.error, &mut self.invalid])
             .chain(&mut self.values)
             .chain(self.sections.iter_mut().map(|section| &mut section.title))
             .chain(options.flatten())

@@ -44,6 +44,8 @@ pub enum Standing {
 fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(BlockerKind, String)> {
     let (label, is_empty) = (brief(&field.label), field.is_empty());
     let is_identity = field.hint.is_some_and(|hint| hint.is_identity());
+    // A kit may keep a hidden file input that it has no use for.
+    let is_spare = field.kind == FieldKind::File && field.label.is_empty();
     Some(match standing {
         _ if field.disabled => return None,
         _ if is_empty && field.required.is_some() && field.kind == FieldKind::File => {
@@ -73,7 +75,7 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Blo
             (BlockerKind::InvalidValue, format!("{label}: {}", field.invalid))
         }
         Standing::Unmatched | Standing::Differs
-            if is_empty && is_unmarked && field.kind != FieldKind::Checkbox && !field.read_only =>
+            if is_empty && is_unmarked && field.kind != FieldKind::Checkbox && !field.read_only && !is_spare =>
         {
             (
                 BlockerKind::MaybeRequired,

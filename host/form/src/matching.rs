@@ -40,7 +40,7 @@ struct Names<'a> {
     /// Without what is in brackets, unless that may matter.
     short: Option<String>,
     in_section: Vec<String>,
-    codes: [String; 3],
+    codes: [String; 4],
 }
 
 impl<'a> Names<'a> {
@@ -48,7 +48,7 @@ impl<'a> Names<'a> {
         let in_section = field.sections.iter().map(|section| normal(&format!("{} {}", section.title, field.label)));
         let keeps_asides = field.kind == FieldKind::Checkbox || has_shifting_aside(&field.label);
         let short = if keeps_asides { None } else { Some(normal(&split_asides(&field.label).0)) };
-        let codes = [&field.id, &field.name, &field.dom_id].map(|code| normal(code));
+        let codes = [&field.id, &field.name, &field.dom_id, &field.own_name].map(|code| normal(code));
         Self { field, label: normal(&field.label), short, in_section: in_section.collect(), codes }
     }
 }

@@ -2,13 +2,14 @@
 
 export { aim, throughFrame } from "./act/aim.js";
 export { calendarStep, noteCalendars } from "./act/calendar.js";
-export { keepCaretAfterBreak } from "./act/caret.js";
+export { caretIn, keepCaretAfterBreak } from "./act/caret.js";
 export { contextOfElement } from "./act/control-context.js";
 export {
   boxesOf,
   boxInVacatedPlace,
   describeField,
   describeFocus,
+  editableBody,
   focusField,
   inspectField,
   inspectToggle,
@@ -41,7 +42,7 @@ export {
   wheelBox,
 } from "./act/scroll.js";
 export { putSecret } from "./act/secrets.js";
-export { inspectUpload } from "./act/upload.js";
+export { awaitWidgetOfUpload, inspectUpload } from "./act/upload.js";
 export { areThere } from "./dom/identity.js";
 export { learnDelegates } from "./dom/listeners.js";
 export { nextFrame, queuedTasks } from "./dom/timing.js";

@@ -12,7 +12,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::actions::{choose, keyboard, lists, overrides, pointer, reach, scroll, secret, toggle, typing, upload};
+use crate::actions::{
+    choose, editors, keyboard, lists, overrides, pointer, reach, scroll, secret, toggle, typing, upload,
+};
 use crate::engine::Rect;
 use crate::forms::{calendar, scan};
 use crate::logs::FetchedMap;
@@ -51,6 +53,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     alternatives(query: &Query) -> Vec<Node>;
     are_there(elements: &[Handle]) -> Vec<bool>;
     article(root: u64) -> markdown::Article;
+    await_widget_of_upload(input: u64, limit_ms: u32);
     begin_action();
     blank_beside(field: u64) -> Node;
     box_in_view(element: u64) -> Rect;
@@ -59,6 +62,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     boxes_of(field: u64) -> Vec<Node>;
     bring_into_view(element: u64, only_if_needed: bool) -> bool;
     calendar_step(field: u64, date: Date, month_names: &[Vec<&str>]) -> calendar::Calendar;
+    caret_in(editor: u64) -> editors::Caret;
     check_any_key(key: &str, alt: bool) -> keyboard::KeyAim;
     check_drop();
     check_handle(element: Handle, role: &str) -> resolve::Recalled;
@@ -70,6 +74,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     cover_secrets(secrets: &[String], whole_frames: &[u64]) -> Vec<u64>;
     describe_field(field: Handle) -> Node;
     describe_focus() -> Node;
+    editable_body() -> Node;
     draw_marks(secrets: &[String], labels: &[(u64, String)], whole_frames: &[u64]) -> WithFrames<capture::Marked>;
     element_traits(element: Handle) -> ElementTraits;
     end_row_scan();

@@ -51,7 +51,8 @@ export function makeWatch() {
         }
       };
     };
-    const inInput = () => window.event instanceof UIEvent && window.event.isTrusted;
+    const inInput = () =>
+      (window.event instanceof UIEvent || window.event?.type === "selectionchange") && window.event.isTrusted;
 
     const wrappers = {
       /** @type {(callback: any, delay?: number, ...args: unknown[]) => number} */

@@ -322,6 +322,9 @@ export function readToggle(handle) {
   return (toggle && checkedState(toggle)) ?? null;
 }
 
+/** The editor that is all of this document. */
+export const editableBody = () => (document.body && isEditingHost(document.body) ? describe(document.body) : null);
+
 /** The element that keys would go to. */
 export function describeFocus() {
   const element = focusedElement();

@@ -1,6 +1,7 @@
 // Which element a press at a point would reach.
 
 import { labelsOf } from "../../../broker/page/sensitive.js";
+import { editorAround } from "../dom/editors.js";
 import { isOutOfFlow, overlap, viewportBox } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
@@ -10,7 +11,7 @@ import { faceAround, selectBehind } from "../dom/select-faces.js";
 import { boxOfArea, drawnBox, pointsAlong } from "../dom/shapes.js";
 import { sourceText } from "../dom/text.js";
 import { ancestorsOf, closest, contains, elementAt, parentOf } from "../dom/tree.js";
-import { editorAround, isConcealed, openModal, passesPressOn, rgbaOf } from "../dom/visibility.js";
+import { isConcealed, openModal, passesPressOn, rgbaOf } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 /** @import { Point } from "../dom/geometry.js" */
 /** @import { Line } from "../read/lines.js" */

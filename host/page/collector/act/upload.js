@@ -9,7 +9,10 @@ import { isDisabled, roleOf } from "../dom/roles.js";
 import { allElements, closest, elementAt } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
+import { SCRIPTLESS } from "../dom/timing.js";
 /** @import { Handle } from "../dom/identity.js" */
+
+const STILL_MS = 300;
 
 /**
  * What lies over a button, in a wrapper that the two have to themselves. A transparent file input often does.
@@ -49,4 +52,24 @@ export function inspectUpload(handle) {
     : labelsOf(input).find((label) => label.hasAttribute("tabindex") && isSeeable(label));
   const [multiple, folder, disabled] = [input.multiple, input.webkitdirectory, isDisabled(input)];
   return { input: { button: button && describe(button), node: describe(input), multiple, folder, disabled } };
+}
+
+/**
+ * A widget that takes the files out of its input may queue them, and show their progress for a while after the server's
+ * answer. Only then does it put them into its form. So this waits until the page has stopped changing.
+ * @param {number} id Of the input.
+ * @param {number} limitMs
+ */
+export async function awaitWidgetOfUpload(id, limitMs) {
+  const input = byId(id);
+  if (SCRIPTLESS || (input instanceof HTMLInputElement && input.files?.length)) return;
+  const until = performance.now() + limitMs;
+  let changes = 0;
+  const observer = new MutationObserver(() => changes++);
+  observer.observe(input?.closest("form") ?? document, { subtree: true, childList: true, attributes: true });
+  do {
+    changes = 0;
+    await new Promise((done) => setTimeout(done, STILL_MS));
+  } while (changes > 0 && performance.now() < until);
+  observer.disconnect();
 }

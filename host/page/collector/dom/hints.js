@@ -77,6 +77,7 @@ export function hintOf(element) {
  */
 export function iconsIn(cell) {
   if (!cell.firstElementChild) return "";
+  if (/^(true|false)$/.test(cell.ariaChecked ?? "")) return cell.ariaChecked ?? "";
   const shows = (/** @type {Element} */ icon) =>
     icon.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && icon.getBoundingClientRect().width > 1;
   const meaning = (/** @type {Element} */ icon) =>

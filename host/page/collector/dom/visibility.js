@@ -343,17 +343,6 @@ export function passesPressOn(box) {
 export const onlyShowsValue = (box) =>
   /^(select|choose|pick)\b/i.test(box.getAttribute("placeholder") ?? "") && passesPressOn(box);
 
-/**
- * The code editor that draws its text itself, and takes its keys through this text area in a box of no height.
- * @param {Element} element
- */
-export function editorAround(element) {
-  const box = element.localName === "textarea" ? element.parentElement : null;
-  if (!box || box.clientHeight > 0 || box.clientWidth < 1 || box.clientWidth >= 10) return undefined;
-  const isCaret = getComputedStyle(box).overflow === "hidden" && isRendered(element) && isOutOfFlow(element);
-  return isCaret ? (box.parentElement ?? undefined) : undefined;
-}
-
 /** Of several `dialog` elements, only the top one can hold the focus. Otherwise the last is taken to be on top. */
 export function openModal() {
   const modals = queryRoots("dialog:modal, [aria-modal=true]").filter(isVisible);

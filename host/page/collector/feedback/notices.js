@@ -14,7 +14,8 @@ import { ERROR_MARKS } from "../forms/errors.js";
  * @typedef {{ element: Element, text: string, tone: FeedbackKind, isReported: boolean }} SeenNotice
  */
 
-const ALERTS = "[role=alert], [aria-live=assertive], [class*=toast i], [class*=snackbar i], [class*=flash i]";
+const ALERTS =
+  "[role=alert], [aria-live=assertive], [class*=toast i]:not([class*=toastui i]), [class*=snackbar i], [class*=flash i]";
 /** Boxes whose colour tells their kind of feedback. */
 const COLORED = `${ALERTS}, [class*=alert i], [class*=notice i], [class*=callout i]`;
 /** These count only if their markup or colour says success or error. Else they are mostly content, or "Loading…". */

@@ -2,6 +2,7 @@
 
 import { controlOf, labelsOf } from "../../../broker/page/sensitive.js";
 import { BUTTONS } from "../dom/controls.js";
+import { editorLabels } from "../dom/editors.js";
 import { isOutOfFlow } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import {
@@ -140,11 +141,12 @@ function drawnPlaceholderOf({ nextElementSibling: next }) {
 
 /**
  * A control's label. Where the placeholder is taken as the label, `beside` is the text next to the control.
+ * An editor that has taken over a label may have a name of its `own` too.
  * @param {Element} element
  * @param {Element | undefined} backing
  * @param {Layout} layout
  * @param {Set<Element>} errors
- * @returns {{ text: string, sources: Element[], beside?: string }}
+ * @returns {{ text: string, sources: Element[], beside?: string, own?: string }}
  */
 export function labelOfControl(element, backing, layout, errors) {
   const controls = backing ? [element, backing] : [element];
@@ -161,6 +163,8 @@ export function labelOfControl(element, backing, layout, errors) {
   // A label around a select holds what has been chosen too.
   const holdsValue = roleOf(element) === "combobox" && labels[0]?.contains(element) && labelled.includes(own);
   const text = textOfLabels(named, skipped) || (holdsValue && own) || labelled || own || content;
+  const ofEditor = editorLabels().get(element);
+  if (ofEditor) return { text: textOfLabels([ofEditor], skipped), sources: [ofEditor], own: text };
   if (text) return { text, sources: [...named, ...labels] };
 
   const inherited = labelsOfHiddenTwin(element);
@@ -188,7 +192,7 @@ export function labelOfControl(element, backing, layout, errors) {
  * @param {Element} wrapper
  * @param {Layout} layout
  * @param {Set<Element>} errors
- * @returns {{ text: string, sources: Element[], beside?: string }}
+ * @returns {{ text: string, sources: Element[], beside?: string, own?: string }}
  */
 export function labelOfUpload(input, wrapper, layout, errors) {
   const own = labelOfControl(input, undefined, layout, errors);
@@ -208,7 +212,7 @@ export function labelOfUpload(input, wrapper, layout, errors) {
  * @param {Unit} unit
  * @param {Layout} layout
  * @param {Set<Element>} errors
- * @returns {{ text: string, sources: Element[], beside?: string }}
+ * @returns {{ text: string, sources: Element[], beside?: string, own?: string }}
  */
 export function labelOfGroup({ members }, layout, errors) {
   const isOwn = (/** @type {Element} */ at) => layout.counts.get(at) === 1 && contains(at, members.at(-1));

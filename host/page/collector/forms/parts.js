@@ -95,6 +95,16 @@ export function isBoxAfterTags(box) {
 }
 
 /**
+ * Whether a text box suggests, going by its class, and has a hidden input beside it for the id of what is chosen.
+ * @param {Element} box
+ */
+function keepsChoiceBeside(box) {
+  if (!box.matches("[class*=autocomplete i], [class*=typeahead i]")) return false;
+  const neighbours = [box, box.parentElement].flatMap((at) => [at?.previousElementSibling, at?.nextElementSibling]);
+  return neighbours.some((at) => at?.matches("input[type=hidden]:not([name*=token i], [name*=csrf i], [name^=_])"));
+}
+
+/**
  * The kind of field that an element is, or "".
  * @param {Element} element
  */
@@ -111,7 +121,7 @@ export function formKind(element) {
       "[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [aria-haspopup=listbox]",
     );
     const isPlain = element.matches("[list], [type=email], [type=tel], [aria-haspopup=dialog], [aria-haspopup=grid]");
-    return (suggests || isBoxAfterTags(element)) && !isPlain ? "combobox" : "text";
+    return (suggests || isBoxAfterTags(element) || keepsChoiceBeside(element)) && !isPlain ? "combobox" : "text";
   }
   if (selectBehind(element)) return "combobox";
   if (role === "spinbutton") return "date";

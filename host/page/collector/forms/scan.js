@@ -24,6 +24,7 @@ import {
 } from "../dom/tree.js";
 import { isSeeable, onlyShowsValue } from "../dom/visibility.js";
 import { isInBotCheck, showsBotCheck } from "../read/captcha.js";
+import { labelOfEditor } from "../read/label-beside.js";
 import { summary } from "../read/snapshot.js";
 import { Walk } from "../read/walk.js";
 import { closedSections } from "./closed.js";
@@ -122,6 +123,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     kind,
     inputType: input instanceof HTMLInputElement && !(kind === "combobox" && input.readOnly) ? input.type : "",
     label: label.text,
+    ownName: label.own ?? "",
     placeholder: attributeOf([input], "placeholder"),
     name,
     domId: (isGroup ? box : (backing?.id && backing) || element)?.getAttribute("id") ?? "",
@@ -298,7 +300,7 @@ export function scanForm() {
     controls: buttons.controls,
     buttonsAreCut: buttons.isCut,
     groups: [...new Set(holders)].map((holder) => formGroup(holder, form.unclaimed, form.used, labels)),
-    frames: frames.map((frame) => [idOf(frame), idOf(groupElementOf(frame))]),
+    frames: frames.map((frame) => [idOf(frame), idOf(groupElementOf(frame)), labelOfEditor(frame)]),
     embeds: frames.filter((frame) => frame.localName === "embed").map(idOf),
     traps: unseen.filter((at) => !form.used.has(at) && !inClosed.has(at) && takesText(at) && isRendered(at)).length,
     isCut,

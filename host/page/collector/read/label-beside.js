@@ -1,6 +1,7 @@
 // The label that a person reads beside a field, where the markup does not tie the two.
 
 import { takesText } from "../dom/controls.js";
+import { editorLabels } from "../dom/editors.js";
 import { hasLabel, nameOf, rawValueOf, shownContent, titleOf } from "../dom/names.js";
 import { selectBehind } from "../dom/select-faces.js";
 import { isWrittenText, squash } from "../dom/text.js";
@@ -39,6 +40,12 @@ export function labelsOfHiddenTwin(field) {
   return labels.length === 1 ? labels : [];
 }
 
+/** @param {Element} editor */
+export function labelOfEditor(editor) {
+  const label = editorLabels().get(editor);
+  return label ? shownContent(label) : "";
+}
+
 /**
  * The short text to the left of a field, or the one above it if that is written as a label. A field with a name of its
  * own has none.
@@ -46,6 +53,7 @@ export function labelsOfHiddenTwin(field) {
  */
 export function labelBeside(field) {
   const control = selectBehind(field) ?? field;
+  if (field.localName !== "input" && !hasLabel(field) && labelOfEditor(field)) return labelOfEditor(field);
   if (hasLabel(field) || hasLabel(control) || !control.matches(FIELD_TAGS)) return "";
   const [inherited] = labelsOfHiddenTwin(field);
   if (inherited) return shownContent(inherited);

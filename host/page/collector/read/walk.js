@@ -3,6 +3,7 @@
 import { controlOf } from "../../../broker/page/sensitive.js";
 import { boxOverVeil } from "../dom/backdrop.js";
 import { takesText } from "../dom/controls.js";
+import { editorAround } from "../dom/editors.js";
 import { liesWithin, pageBox, scrolls, showsIn, viewportBox, withMargin } from "../dom/geometry.js";
 import { iconsIn } from "../dom/hints.js";
 import { revealedByHover } from "../dom/hover.js";
@@ -15,7 +16,6 @@ import { areasOf, drawnBox } from "../dom/shapes.js";
 import { closest, idOf, isRendered, seenRoots, shadowOf } from "../dom/tree.js";
 import {
   clipFor,
-  editorAround,
   hasDrawing,
   isIllegible,
   isVisible,

@@ -3,12 +3,26 @@
 //! Some keep their text to themselves: a long one draws only the lines in view, and some draw none where the keys go. But
 //! each can select all, and answers copy and paste events. A paste is also how an editor takes several lines as they are.
 
+use std::time::Duration;
+
 use pillion_model::{Code, Result, Risk, essence};
+use serde::Deserialize;
 
 use crate::actions::keyboard::SELECT_ALL;
 use crate::actions::read_back::read_back;
 use crate::actions::typing::{Entry, Pace, TextKind};
 use crate::{Line, Permit, Turn, collector};
+
+/// An editor may learn of a move of its caret only after a timer, and until then edits at the old place.
+const CARET_PATIENCE: Duration = Duration::from_millis(400);
+
+/// How an editor's caret stands, if that is not at its end.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Caret {
+    Selection,
+    BeforeText,
+}
 
 impl Turn<'_> {
     /// Whether a hidden input is an editor's. A terminal has one too, and there Control+A would be a command.
@@ -19,7 +33,15 @@ impl Turn<'_> {
 
     async fn select_all(&mut self, permit: &Permit, editor: &Line) -> Result<()> {
         self.chord(permit, SELECT_ALL).await?;
-        self.tell(&editor.frame, collector::next_frame()).await
+        self.await_caret(editor).await
+    }
+
+    /// Timers are known only while an action is watched, which its read-back is not.
+    async fn await_caret(&self, editor: &Line) -> Result<()> {
+        match self.mark {
+            Some(_) => self.await_effects(CARET_PATIENCE).await,
+            None => self.tell(&editor.frame, collector::next_frame()).await,
+        }
     }
 
     /// All of an editor's text. `drawn` is what its element holds, if that is part of the text at all.
@@ -78,11 +100,34 @@ impl Turn<'_> {
     /// Selects all, or goes to the end. In an empty block, Select All would take all the other blocks.
     async fn place_caret(&mut self, permit: &Permit, editor: &Line, entry: Entry<'_>) -> Result<()> {
         self.focus(editor, "caret").await?;
+        self.await_caret(editor).await?;
         if entry.field.kind == TextKind::Code || self.read_field(editor).await?.is_some_and(|now| !now.is_empty()) {
             self.select_all(permit, editor).await?;
             if entry.append {
-                self.chord(permit, "ArrowRight").await?;
-                self.tell(&editor.frame, collector::next_frame()).await?;
+                self.collapse_to_end(permit, editor).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An editor that has not yet learnt of Select All moves its old caret instead, or leaves all selected, to be typed over.
+    async fn collapse_to_end(&mut self, permit: &Permit, editor: &Line) -> Result<()> {
+        for is_first in [true, false] {
+            if !is_first {
+                self.select_all(permit, editor).await?;
+                self.pause(CARET_PATIENCE).await?;
+            }
+            self.chord(permit, "ArrowRight").await?;
+            self.await_caret(editor).await?;
+            match self.ask_about(&editor.frame, collector::caret_in(editor.id())).await? {
+                Some(Caret::Selection) if !is_first => {
+                    let why = format!("{} keeps its text selected, so nothing was typed over it.", editor.label());
+                    return Err(
+                        self.outcome(Code::NotActionable.because(why).hint("Give its whole text, without append."))
+                    );
+                }
+                Some(Caret::Selection | Caret::BeforeText) => {}
+                None => break,
             }
         }
         Ok(())

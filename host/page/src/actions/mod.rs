@@ -2,7 +2,7 @@
 
 pub(crate) mod choose;
 pub(crate) mod drag;
-mod editors;
+pub(crate) mod editors;
 pub(crate) mod evaluate;
 pub(crate) mod keyboard;
 pub(crate) mod lists;

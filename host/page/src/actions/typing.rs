@@ -122,10 +122,17 @@ pub(super) struct Entry<'a> {
 impl Turn<'_> {
     /// The text field that a target stands for.
     pub(crate) async fn text_field(&mut self, target: &Target, is_raw: bool) -> Result<(Line, Inspected)> {
-        let named = self.resolve(target).await?;
+        let mut named = self.resolve(target).await?;
+        if named.node.role == "iframe"
+            && let Some(frame) = self.frames_in(&named.frame, &[named.id()]).await?.pop()
+            && let Some(body) = self.ask_about(&frame, collector::editable_body()).await?
+        {
+            named = self.line(body, &frame);
+        }
         let Some(field) = self.ask_about(&named.frame, collector::inspect_field(named.handle(), is_raw)).await? else {
             let hint = match named.node.role.as_str() {
                 "slider" => "Move it with browser_press_key and the arrow keys.",
+                "cell" | "gridcell" => "If it can be edited, click or double-click it first, and type into its box.",
                 _ => {
                     "Name the field itself, or use browser_select or browser_click. For a terminal or a canvas, give raw."
                 }
@@ -223,7 +230,17 @@ impl Turn<'_> {
             return Ok(None);
         };
         self.tell_what_it_holds(&line, &field, &wanted, &now, typing.submit).await?;
-        if typing.submit { self.field_now(&line).await } else { Ok(None) }
+        if typing.submit {
+            return self.field_now(&line).await;
+        }
+        if field.kind == TextKind::Line
+            && !self.quiet
+            && Date::parse(&now).is_some()
+            && self.shows_pop_up(&line).await?
+        {
+            self.say("Its pop-up may want another format, and change the date as it closes.");
+        }
+        Ok(None)
     }
 
     /// Some masks need their keys one at a time, and some fields an input method. But text goes in again only while the
@@ -275,6 +292,11 @@ impl Turn<'_> {
     /// Whether the input so far has done anything outside its field.
     pub(super) async fn has_had_effect(&self, field: &Line) -> Result<bool> {
         Ok(self.monitor().read(|now| now.record.has_requests()) || self.text_beside(field).await?.is_some())
+    }
+
+    /// Whether the typing into a field has brought up a list or a calendar.
+    pub(crate) async fn shows_pop_up(&self, field: &Line) -> Result<bool> {
+        Ok(self.ask_about(&field.frame, collector::shows_suggestions(field.id())).await? == Some(true))
     }
 
     pub(crate) async fn read_field(&self, field: &Line) -> Result<Option<String>> {

@@ -8,6 +8,9 @@ use serde::Deserialize;
 use crate::actions::reach::{Approach, Reached};
 use crate::{Line, Permit, PlannedAction, Recipient, Turn, collector, showing, watch};
 
+/// How long a widget may go on showing the progress of its files.
+const WIDGET_PATIENCE_MS: u32 = 4000;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum UploadTarget {
@@ -92,6 +95,10 @@ impl Turn<'_> {
         let count = self.unless_refused(count)?;
         self.check_count(&label, count, files)?;
         self.done(format!("Gave {} to {label}.", names(files)));
+        self.settle().await?;
+        let Recipient::Input(_, input) = recipient else { return Ok(()) };
+        self.begin(&named.frame).await?;
+        self.tell(&named.frame, collector::await_widget_of_upload(input, WIDGET_PATIENCE_MS)).await?;
         self.settle().await
     }
 

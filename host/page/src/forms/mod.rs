@@ -94,17 +94,23 @@ impl Turn<'_> {
         self.tell(&first.frame, collector::take_verdict()).await?;
         self.tell(&first.frame, collector::leave_field()).await?;
         self.settle().await?;
-        if let Some(beside) = self.text_beside(&first).await? {
-            for (line, text) in &boxes[..done] {
-                if self.read_field(line).await?.is_some_and(|now| may_be_tags(text, &now, &beside)) {
-                    self.passed_on.push(line.id());
-                }
-            }
-        }
+        self.note_tags(&boxes[..done]).await?;
         if let Some((last, _)) = boxes[..done].last() {
             self.close_picker(last).await?;
         }
         Ok(done)
+    }
+
+    /// Notes which of these boxes have let go of their texts, as one does that makes tags when it is left.
+    async fn note_tags(&mut self, boxes: &[(Line, String)]) -> Result<()> {
+        let Some((first, _)) = boxes.iter().find(|(_, text)| !text.is_empty()) else { return Ok(()) };
+        let Some(beside) = self.text_beside(first).await? else { return Ok(()) };
+        for (line, text) in boxes {
+            if self.read_field(line).await?.is_some_and(|now| may_be_tags(text, &now, &beside)) {
+                self.passed_on.push(line.id());
+            }
+        }
+        Ok(())
     }
 
     /// Whether something in its own frame lies over a field just now. It scrolls, and does not wait.
@@ -125,7 +131,7 @@ impl Turn<'_> {
     /// Whether the typing into a field has brought up a list.
     pub async fn shows_suggestions(&self, reference: u32) -> Result<bool> {
         let Some(line) = self.page.line_of(reference) else { return Ok(false) };
-        Ok(self.ask_about(&line.frame, collector::shows_suggestions(line.id())).await? == Some(true))
+        self.shows_pop_up(&line).await
     }
 
     /// Leaves a field, and closes the picker that it may have opened.
@@ -134,7 +140,9 @@ impl Turn<'_> {
         if self.ask_about(&line.frame, collector::ready_state()).await?.is_none() {
             return Ok(());
         }
+        let text = self.read_field(&line).await?.unwrap_or_default();
         self.take_focus_off(&line).await?;
+        self.note_tags(&[(line.clone(), text)]).await?;
         self.close_picker(&line).await
     }
 

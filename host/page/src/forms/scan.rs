@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pillion_form::{ClosedSection, Field, FormControl, Group, Scan};
+use pillion_form::{ClosedSection, Field, FieldKind, FormControl, Group, Scan};
 use pillion_model::{Node, Result, legible, shorten};
 use serde::Deserialize;
 
@@ -25,8 +25,8 @@ pub(crate) struct FrameForms {
     groups: Vec<Group>,
     /// Those of the frames that may hold a plug-in and no document, which no script can tell.
     embeds: Vec<u64>,
-    /// Each `iframe` element, and its group.
-    frames: Vec<(u64, u64)>,
+    /// Each `iframe` element, its group, and its label if it is an editor.
+    frames: Vec<(u64, u64, String)>,
     traps: usize,
     is_cut: bool,
     buttons_are_cut: bool,
@@ -99,15 +99,15 @@ impl Turn<'_> {
     /// The forms of the whole tab, and the URL of its page.
     pub async fn scan_forms(&mut self) -> Result<(Scan, String)> {
         let (mut scan, mut groups) = (Scan::default(), Vec::new());
-        let (mut waiting, mut url) = (vec![(Frame::top(), None)], String::new());
+        let (mut waiting, mut url) = (vec![(Frame::top(), None, String::new())], String::new());
         let mut missed = 0;
-        while let Some((frame, outer)) = waiting.pop() {
+        while let Some((frame, outer, label)) = waiting.pop() {
             let is_loading = outer.is_some() && self.monitor().read(|activity| activity.is_navigating(&frame.id));
             let found = if is_loading { None } else { self.at_length(&frame, self.scan_frame(&frame)).await? };
             let Some(mut found) = found.filter(|found| outer.is_none() || !found.has_failed) else {
                 if outer.is_none() {
                     self.pause(RETRY).await?;
-                    waiting.push((frame, None));
+                    waiting.push((frame, None, label));
                 }
                 missed += usize::from(outer.is_some());
                 continue;
@@ -119,7 +119,7 @@ impl Turn<'_> {
             for group in found.groups.iter_mut().take(1) {
                 group.parent = outer;
             }
-            let mut elements: Vec<_> = found.frames.iter().map(|(element, _)| *element).collect();
+            let mut elements: Vec<_> = found.frames.iter().map(|(element, ..)| *element).collect();
             for &embed in found.embeds.iter().take(MAX_FRAMES) {
                 if self.in_page(self.page.engine.child_frame(&frame.id, embed)).await?.is_none() {
                     elements.retain(|&element| element != embed);
@@ -129,8 +129,14 @@ impl Turn<'_> {
             missed += elements.len() - children.len();
             for child in children.into_iter().rev() {
                 let element = child.parent.as_ref().map(|(_, element)| *element);
-                let group = found.frames.iter().find(|(other, _)| Some(*other) == element).map(|(_, group)| *group);
-                waiting.push((child, group));
+                let own = found.frames.iter().find(|(other, ..)| Some(*other) == element);
+                let (group, label) = own.map(|(_, group, label)| (*group, label.clone())).unzip();
+                waiting.push((child, group, label.unwrap_or_default()));
+            }
+            if let [editor @ Field { kind: FieldKind::Editor, .. }] = &mut found.fields[..]
+                && !label.is_empty()
+            {
+                editor.own_name = std::mem::replace(&mut editor.label, label);
             }
             self.take_in(found, &frame, &mut scan, &mut groups);
         }

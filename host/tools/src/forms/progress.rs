@@ -86,8 +86,9 @@ impl FieldProgress {
         match &aim.goal.want {
             Want::Text(_) if field.read_only => calendar.into_iter().collect(),
             Want::Text(texts) => {
-                let insert =
-                    texts.first().filter(|text| field.plain && !text.is_empty()).cloned().map(FillStep::Insert);
+                // A box that wants another format may show that only by the keys that it drops.
+                let may_insert = |text: &&String| field.plain && !text.is_empty() && Date::parse(text).is_none();
+                let insert = texts.first().filter(may_insert).cloned().map(FillStep::Insert);
                 let calendar = if field.kind == FieldKind::Text && part_of(field).is_none() { calendar } else { None };
                 let picker = calendar.or(self.is_lookup.then_some(FillStep::Set(EntryMethod::List)));
                 insert.into_iter().chain(texts.iter().cloned().map(FillStep::Keys)).chain(picker).collect()
