@@ -37,6 +37,14 @@ onEveryRoute("editors in a page", (scenario) => {
     assert.equal(await page.ask("story.innerText"), "One\nTwo");
   });
 
+  scenario("an editor that takes no paste gets Select All only once", async ({ agent, open }) => {
+    const page = await open(
+      `<div contenteditable aria-label="Story" onkeydown="event.ctrlKey && event.key === 'a' && saw.push('all')">Old</div>`,
+    );
+    await agent.do("type", { target: "label=Story", text: "One\nTwo" });
+    assert.deepEqual(await page.saw(), ["all"]);
+  });
+
   scenario("appending keeps the text of an editor that is slow to follow its caret", async ({ agent, open }) => {
     const page = await open(LAGGING);
     await agent.do("type", { target: "label=Story", text: ", and more", append: true });

@@ -102,6 +102,8 @@ pub struct Field {
     pub read_only: bool,
     /// Whether it is a native text box that submits nothing as it changes.
     pub plain: bool,
+    /// Whether only its class says that it is a typeahead.
+    pub may_not_suggest: bool,
     /// Whether it declares no list, and yet one is open at it.
     pub has_open_list: bool,
     /// Whether a change of it submits its form.
@@ -152,7 +154,8 @@ impl Field {
     /// Whether it is a text box for a contact detail, whose suggestions are only an offer. "Name" may pick from a list.
     pub fn takes_free_text(&self) -> bool {
         let is_typeahead = self.kind == FieldKind::Combobox && !self.input_type.is_empty() && !self.multiple;
-        is_typeahead && self.hint.is_some_and(|hint| hint.is_contact_detail() && hint.key != "name")
+        let is_detail = self.hint.is_some_and(|hint| hint.is_contact_detail() && hint.key != "name");
+        is_typeahead && (is_detail || self.may_not_suggest)
     }
 
     pub fn element(&self) -> u64 {

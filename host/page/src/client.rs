@@ -53,7 +53,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     alternatives(query: &Query) -> Vec<Node>;
     are_there(elements: &[Handle]) -> Vec<bool>;
     article(root: u64) -> markdown::Article;
-    await_widget_of_upload(input: u64, limit_ms: u32);
+    await_widget_of_upload(limit_ms: u32);
     begin_action();
     blank_beside(field: u64) -> Node;
     box_in_view(element: u64) -> Rect;

@@ -6,13 +6,16 @@ import { isPageRoot } from "../dom/geometry.js";
 import { fromHandle } from "../dom/identity.js";
 import { withListeners } from "../dom/listeners.js";
 import { isDisabled, roleOf } from "../dom/roles.js";
-import { allElements, closest, elementAt } from "../dom/tree.js";
+import { SCRIPTLESS } from "../dom/timing.js";
+import { allElements, ancestorsOf, closest, elementAt } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
-import { SCRIPTLESS } from "../dom/timing.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 const STILL_MS = 300;
+
+/** The input that was last inspected, and its form or else its widget. @type {{ input: HTMLInputElement, around?: Element } | undefined} */
+let inspected;
 
 /**
  * What lies over a button, in a wrapper that the two have to themselves. A transparent file input often does.
@@ -46,6 +49,8 @@ export function inspectUpload(handle) {
     const leaves = element.closest("a[href]:not([href^='#'], [href^='javascript:'], [href=''])");
     return closest(element, pressable) && !submitsForm(element) && !leaves ? "opener" : "zone";
   }
+  const widget = ancestorsOf(input, (at, level) => level >= 3 || isPageRoot(at)).at(-1);
+  inspected = { input, around: input.form ?? widget };
   // Some widgets listen to their hidden input only once their button has been pressed.
   const button = isSeeable(input)
     ? undefined
@@ -56,17 +61,17 @@ export function inspectUpload(handle) {
 
 /**
  * A widget that takes the files out of its input may queue them, and show their progress for a while after the server's
- * answer. Only then does it put them into its form. So this waits until the page has stopped changing.
- * @param {number} id Of the input.
+ * answer. Only then does it put them into its form. So this waits until the form has stopped changing.
  * @param {number} limitMs
  */
-export async function awaitWidgetOfUpload(id, limitMs) {
-  const input = byId(id);
-  if (SCRIPTLESS || (input instanceof HTMLInputElement && input.files?.length)) return;
+export async function awaitWidgetOfUpload(limitMs) {
+  const { input, around } = inspected ?? {};
+  inspected = undefined;
+  if (SCRIPTLESS || !around?.isConnected || (input?.isConnected && input.files?.length)) return;
   const until = performance.now() + limitMs;
   let changes = 0;
   const observer = new MutationObserver(() => changes++);
-  observer.observe(input?.closest("form") ?? document, { subtree: true, childList: true, attributes: true });
+  observer.observe(around, { subtree: true, childList: true, attributes: true });
   do {
     changes = 0;
     await new Promise((done) => setTimeout(done, STILL_MS));

@@ -51,7 +51,8 @@ export const editorLabels = cachedForNow(() => {
   for (const label of document.querySelectorAll("label[for]")) {
     const labelled = document.getElementById(label.getAttribute("for") ?? "");
     const editor = labelled && editorFor(labelled);
-    if (editor && isRendered(label) && !labels.has(editor)) labels.set(editor, label);
+    const isFree = editor && !labels.has(editor) && !editor.hasAttribute("aria-labelledby");
+    if (isFree && isRendered(label)) labels.set(editor, label);
   }
   return labels;
 });

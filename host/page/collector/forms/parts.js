@@ -98,8 +98,8 @@ export function isBoxAfterTags(box) {
  * Whether a text box suggests, going by its class, and has a hidden input beside it for the id of what is chosen.
  * @param {Element} box
  */
-function keepsChoiceBeside(box) {
-  if (!box.matches("[class*=autocomplete i], [class*=typeahead i]")) return false;
+export function keepsChoiceBeside(box) {
+  if (!box.matches("input:is([class*=autocomplete i], [class*=typeahead i]):not([class*=no-auto i])")) return false;
   const neighbours = [box, box.parentElement].flatMap((at) => [at?.previousElementSibling, at?.nextElementSibling]);
   return neighbours.some((at) => at?.matches("input[type=hidden]:not([name*=token i], [name*=csrf i], [name^=_])"));
 }

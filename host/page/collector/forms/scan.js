@@ -37,6 +37,7 @@ import {
   GROUPINGS,
   isOpenTextBox,
   isUsable,
+  keepsChoiceBeside,
   Layout,
   unitsAmong,
 } from "./parts.js";
@@ -139,6 +140,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     disabled: members.every(isDisabled),
     readOnly,
     plain: /^text(area)?$/.test(kind) && /^lines?$/.test(kindOf(element)) && !readOnly && !submittedForm(element),
+    mayNotSuggest: !element.hasAttribute("role") && keepsChoiceBeside(element),
     hasOpenList: kind === "text" && hasOpenList(element),
     submits: members.some(submittedForm),
     aside: Boolean(isSearch || closest(element, isBesideContent)),

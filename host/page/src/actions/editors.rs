@@ -64,26 +64,23 @@ impl Turn<'_> {
     ) -> Result<Option<String>> {
         let Entry { field, text, append, pace } = entry;
         let wanted = if append { format!("{}{text}", field.value) } else { text.into() };
+        self.place_caret(permit, editor, entry).await?;
         if pace == Pace::Burst && !text.is_empty() && (field.kind == TextKind::Code || text.contains('\n')) {
-            self.place_caret(permit, editor, entry).await?;
-            self.begin(&editor.frame).await?;
-            self.sending(permit);
-            let drawn = self.read_field(editor).await?;
-            let is_claimed =
-                self.ask_about(&editor.frame, collector::private_clipboard("paste", text)).await?.is_some();
-            self.settle().await?;
-            // Some editors let the event pass, and take its text after a timer.
-            if is_claimed || self.read_field(editor).await? != drawn {
+            if self.paste(permit, editor, text).await? {
                 let has_had_effect = self.has_had_effect(editor).await?;
                 let now = self.read_editor(permit, editor, field.kind, &wanted).await?;
                 // A page may cancel a paste only to forbid it.
                 if has_had_effect || now.as_ref().is_none_or(|now| *now != field.value || *now == wanted) {
                     return Ok(now);
                 }
+                self.begin(&editor.frame).await?;
+                self.place_caret(permit, editor, entry).await?;
+            } else {
+                // The caret is still in place, and a second Select All may take the other blocks too.
+                self.begin(&editor.frame).await?;
+                self.focus(editor, "caret").await?;
             }
-            self.begin(&editor.frame).await?;
         }
-        self.place_caret(permit, editor, entry).await?;
         match text.split_once('\n') {
             _ if text.is_empty() => {
                 self.chord(permit, if field.value.is_empty() { "Shift" } else { "Backspace" }).await?
@@ -95,6 +92,20 @@ impl Turn<'_> {
         }
         self.settle_keys(editor).await?;
         self.read_editor(permit, editor, field.kind, &wanted).await
+    }
+
+    /// Offers a text by a paste event, and settles. Returns whether the editor has claimed that, or has taken the text.
+    async fn paste(&mut self, permit: &Permit, editor: &Line, text: &str) -> Result<bool> {
+        self.begin(&editor.frame).await?;
+        self.sending(permit);
+        let before = self.read_field(editor).await?;
+        let is_claimed = self.ask_about(&editor.frame, collector::private_clipboard("paste", text)).await?.is_some();
+        self.settle().await?;
+        // Some let the event pass, and take its text after a timer. Others only clear the way for the browser's paste.
+        Ok(is_claimed || {
+            let now = self.read_field(editor).await?;
+            now != before && now.is_none_or(|now| !now.trim().is_empty())
+        })
     }
 
     /// Selects all, or goes to the end. In an empty block, Select All would take all the other blocks.

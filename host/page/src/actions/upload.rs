@@ -1,6 +1,7 @@
 //! Giving files to a page: to a file input, to the chooser that a click opens, or to a drop zone.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use pillion_model::{Code, Error, Node, Result, Risk, Target, brief, for_the_record};
 use serde::Deserialize;
@@ -8,6 +9,8 @@ use serde::Deserialize;
 use crate::actions::reach::{Approach, Reached};
 use crate::{Line, Permit, PlannedAction, Recipient, Turn, collector, showing, watch};
 
+/// How long a widget may take to empty its input.
+const TAKING_PATIENCE: Duration = Duration::from_millis(500);
 /// How long a widget may go on showing the progress of its files.
 const WIDGET_PATIENCE_MS: u32 = 4000;
 
@@ -95,10 +98,10 @@ impl Turn<'_> {
         let count = self.unless_refused(count)?;
         self.check_count(&label, count, files)?;
         self.done(format!("Gave {} to {label}.", names(files)));
-        self.settle().await?;
-        let Recipient::Input(_, input) = recipient else { return Ok(()) };
-        self.begin(&named.frame).await?;
-        self.tell(&named.frame, collector::await_widget_of_upload(input, WIDGET_PATIENCE_MS)).await?;
+        if matches!(recipient, Recipient::Input(..)) {
+            self.await_effects(TAKING_PATIENCE).await?;
+            self.tell(&named.frame, collector::await_widget_of_upload(WIDGET_PATIENCE_MS)).await?;
+        }
         self.settle().await
     }
 

@@ -146,6 +146,11 @@ impl Turn<'_> {
         error.code == Code::DialogOpen && self.acted
     }
 
+    fn mention_sent(&mut self) {
+        let sent = self.sent.take();
+        self.said.extend(sent.map(|what| format!("{what} was sent.")));
+    }
+
     fn has_closed_itself(&self, error: &Error) -> bool {
         error.code == Code::NoSuchTab && self.page.is_popup && self.acted
     }
@@ -155,14 +160,12 @@ impl Turn<'_> {
         if !outcome.as_ref().is_err_and(|error| self.has_closed_itself(error)) {
             return outcome;
         }
-        let sent = self.sent.take();
-        self.said.extend(sent.map(|what| format!("{what} was sent.")));
+        self.mention_sent();
         Ok(())
     }
 
     pub fn note_dialog(&mut self, dialog: Error) {
-        let sent = self.sent.take();
-        self.said.extend(sent.map(|what| format!("{what} was sent.")));
+        self.mention_sent();
         self.say(dialog.for_agent());
     }
 

@@ -384,14 +384,15 @@ impl Filling {
             }
             // A widget may put the file's name in the place of its input.
             let is_given = progress.has_uploaded();
-            if progress.is_gone || is_given && !look.survey.aims.contains_key(&field.id) {
+            let aim = look.survey.aims.get(&field.id).filter(|aim| !aim.is_earlier);
+            if progress.is_gone || is_given && aim.is_none() {
                 let problem =
                     (!is_given).then(|| Shortfall::Gone.because("It left the page, so it could not be read back."));
                 let field = Field { values: Vec::new(), ..field.clone() };
                 return (progress.tier.is_some() || progress.is_cut_off)
                     .then(|| FieldOutcome::new(&field, progress, is_given, problem));
             }
-            let Some(aim) = look.survey.aims.get(&field.id).filter(|aim| !aim.is_earlier) else {
+            let Some(aim) = aim else {
                 let problem = match progress.tier {
                     Some(_) => Shortfall::NotCommitted.because("Its label has changed, and it reads as empty."),
                     None => Shortfall::NoValue.because("It is required, and the profile has no value for it."),
