@@ -83,6 +83,24 @@ const dropdown = (list) => `<div><div id="face" onclick="list.hidden = !list.hid
 
 onEveryRoute("reaching", (scenario) => {
   for (const [name, [target, html, line]] of Object.entries(CLICKS)) {
+    scenario("a drag's reply waits until the card has glided into its place", async ({ agent, open }) => {
+      await open(`<button id="card" style="transition: translate 300ms">Card</button><p id="lane" style="height: 99px">Done</p>
+    <script>onpointerup = () => void (card.style.translate = "0 50px");
+      card.ontransitionend = () => lane.append(": Card")</script>`);
+      assert.match(await agent.do("drag", { target: 'button "Card"', to: "text=Done" }), /Done: Card/);
+    });
+
+    scenario("what its box cannot scroll to is not called scrolled to", async ({ agent, open }) => {
+      await open(`<div style="margin-left: 300px; position: relative; overflow: hidden; height: 99px">
+    <button style="position: absolute; left: -200px">Depot</button></div>`);
+      await agent.fails("NOT_ACTIONABLE", "scroll", { target: 'button "Depot"' });
+    });
+
+    scenario("a query that finds nothing says that a list may hold more", async ({ agent, open }) => {
+      await open(`<div style="overflow: auto; height: 99px"><div style="height: 9000px">Row 1</div></div>`);
+      assert.match(await agent.do("read_page", { query: "Row 70" }), /may hold only the rows near its view/);
+    });
+
     scenario(name, async ({ agent, open }) => {
       const page = await open(html);
       if (line) assert.match(page.reply, line);

@@ -19,7 +19,7 @@ const settled = ({ field_outcomes: outcomes }) => outcomes.filter(({ committed, 
 onEveryRoute("pickers in a form", (scenario) => {
   scenario("a calendar over the next fields is closed, also if it calls itself modal", async ({ agent, open }) => {
     const declared = calendar('aria-haspopup="dialog" aria-expanded="false"', 'role="dialog" aria-modal="true"');
-    for (const widget of [calendar(), declared]) {
+    for (const widget of [calendar(), declared, calendar("", 'role="dialog" aria-modal="true"')]) {
       const page = await open(`<form>${widget}${LATER_FIELDS}</form>`);
       const answer = await agent.form("fill", { values: { Start: "2027-03-04", Town: "Ely", Gift: true } });
       assert.equal(settled(answer).length, 3, JSON.stringify(answer));

@@ -25,6 +25,7 @@ export {
   expectKey,
   highlight,
   isUnderPointer,
+  noteDrop,
   takeVerdict,
 } from "./act/hit-target.js";
 export { hasLink, holdLink, takeHeldLink } from "./act/links.js";

@@ -113,6 +113,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     picked_element() -> WithFrames<pointing::Pick>;
     pieces_of_content(element: u64, is_vertical: bool) -> Vec<u64>;
     pin_width();
+    note_drop();
     place_of_content(element: u64) -> u64;
     prime_select(select: u64, option: u64) -> String;
     queued_tasks();

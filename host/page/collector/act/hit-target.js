@@ -50,6 +50,11 @@ export function resetCheck() {
   highlight(null);
 }
 
+/** What has been dragged glides into its place, and unlike a button's ripple that is worth waiting for. */
+export function noteDrop() {
+  actedOn = undefined;
+}
+
 export function isCheckingInput() {
   return activeCheck !== undefined;
 }

@@ -2,7 +2,7 @@
 
 import { dialogAround, isPanel } from "../dom/backdrop.js";
 import { BUTTONS, formAround } from "../dom/controls.js";
-import { isOutOfFlow, overlap, viewportBox } from "../dom/geometry.js";
+import { hangsFrom, isOutOfFlow, overlap, POP_UP_GAP, viewportBox } from "../dom/geometry.js";
 import { ROW_SELECTOR } from "../dom/identity.js";
 import { actionSelector } from "../dom/listeners.js";
 import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
@@ -16,8 +16,6 @@ import { widgetAround } from "./options.js";
 
 const EDGE = 3;
 const STRIDE = 8;
-/** So many pixels below a field, its list has begun. */
-const LIST_INSET = 16;
 
 /** A list that one press has not closed gets no other, until its own box is filled again. @type {WeakSet<Element>} */
 const leftOpen = new WeakSet();
@@ -41,7 +39,7 @@ export function showsSuggestions(id) {
   const field = byId(id);
   if (!field) return false;
   const { left, right, bottom } = field.getBoundingClientRect();
-  const layers = ancestorsOf(elementAt(Math.min(left + LIST_INSET, right), bottom + LIST_INSET), (at) =>
+  const layers = ancestorsOf(elementAt(Math.min(left + POP_UP_GAP, right), bottom + POP_UP_GAP), (at) =>
     contains(at, field),
   );
   return (
@@ -55,16 +53,15 @@ const floatingLists = cachedForNow(() =>
 );
 
 /**
- * Whether a list hangs from a field, or stands on it.
+ * Whether a list is open at a field.
  * @param {Element} field
  */
 export function hasOpenList(field) {
-  return floatingLists().some((list) => {
-    const [own, its] = [field.getBoundingClientRect(), list.getBoundingClientRect()];
-    const isInLine = Math.min(Math.abs(its.left - own.left), Math.abs(its.right - own.right)) < LIST_INSET;
-    const gap = Math.max(its.top - own.bottom, own.top - its.bottom);
-    return isInLine && gap > -EDGE && gap < LIST_INSET && contains(field.parentElement?.parentElement ?? field, list);
-  });
+  const isOwn = (/** @type {Element} */ list) =>
+    contains(field.parentElement?.parentElement ?? field, list) &&
+    hangsFrom(list, field) &&
+    Math.abs(list.getBoundingClientRect().left - field.getBoundingClientRect().left) < POP_UP_GAP;
+  return floatingLists().some(isOwn);
 }
 
 /**

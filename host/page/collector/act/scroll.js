@@ -4,7 +4,7 @@ import { takesText } from "../dom/controls.js";
 import { isPageRoot, liesWithin, overlap, pageScroller, scrolls, showsIn, viewportBox } from "../dom/geometry.js";
 import { hashOf, isWrittenText } from "../dom/text.js";
 import { isTakenOver, nextFrame, twoFrames } from "../dom/timing.js";
-import { allElements, byId, closest, contains, elementAt } from "../dom/tree.js";
+import { allElements, byId, closest, contains, elementAt, isRendered } from "../dom/tree.js";
 import { clipOf, isVisible, openModal } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { pointsOn } from "./hit-test.js";
@@ -180,7 +180,9 @@ export async function bringIntoView(id, onlyIfNeeded = false) {
   if (onlyIfNeeded && liesWithin(element.getBoundingClientRect(), clipOf(element, viewportBox()))) return true;
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   await nextFrame();
-  return pointsOn(element).length > 0;
+  // A box that cannot scroll that far, as a map, still clips it.
+  const clip = isRendered(element) && element.getClientRects().length ? clipOf(element, viewportBox()) : viewportBox();
+  return pointsOn(element).some(({ x, y }) => liesWithin({ left: x, right: x, top: y, bottom: y }, clip));
 }
 
 /** Whether the page itself hardly scrolls, but a large part of it does. A picture or a print then misses the rest. */

@@ -103,6 +103,20 @@ export function fromFrame(frame, inner) {
 /** @param {Element} element */
 export const isOutOfFlow = (element) => /absolute|fixed/.test(getComputedStyle(element).position);
 
+/** A list or a calendar begins within so many pixels of its field. */
+export const POP_UP_GAP = 16;
+
+/**
+ * Whether a layer hangs from a field, or stands on it.
+ * @param {Element} layer
+ * @param {Element} field
+ */
+export function hangsFrom(layer, field) {
+  const [its, own] = [layer.getBoundingClientRect(), field.getBoundingClientRect()];
+  const gap = Math.max(its.top - own.bottom, own.top - its.bottom);
+  return its.left < own.right && its.right > own.left && gap > -3 && gap < POP_UP_GAP;
+}
+
 /** Whether a box leaves a part of the page beside it in view. @param {Element} box */
 export const isNarrow = (box) => box.clientWidth < innerWidth * 0.9;
 

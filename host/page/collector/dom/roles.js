@@ -250,6 +250,7 @@ export function statesOf(element, role) {
   if ((aria("current") ?? "false") !== "false") states.push("current");
   if (/^(ascending|descending)$/.test(aria("sort") ?? "")) states.push(`sorted=${aria("sort")}`);
   if (aria("busy") === "true") states.push("busy");
+  if (role === "gridcell" && aria("disabled") === "true") states.push("disabled");
   if (!CONTROL_ROLES.has(role) && role !== "listbox") return states;
   if (isDisabled(element)) states.push("disabled");
   if (isReadOnly(element)) states.push("readonly");

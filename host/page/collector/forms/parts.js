@@ -5,7 +5,7 @@ import { kindOf } from "../act/fields.js";
 import { hitTest } from "../act/hit-test.js";
 import { boxOverVeil } from "../dom/backdrop.js";
 import { formAround, PICKER_TYPES, takesText } from "../dom/controls.js";
-import { isOutOfFlow, isPageRoot, pageBox, showsIn, withMargin } from "../dom/geometry.js";
+import { hangsFrom, isOutOfFlow, isPageRoot, pageBox, showsIn, withMargin } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { holdsSecret, nameOf, titleOf } from "../dom/names.js";
 import { isBesideContent, isCustomRadio, roleOf } from "../dom/roles.js";
@@ -30,7 +30,10 @@ export const coveringModal = cachedForNow(() => {
   const modal = openModal() ?? (veiling?.matches(DIALOG_SELECTOR) ? veiling : undefined);
   if (!modal) return undefined;
   const isItsBox = (/** @type {Element} */ at) =>
-    at.matches("input[aria-expanded=true]") && !contains(modal, at) && "point" in hitTest(at, [at]);
+    at.localName === "input" &&
+    (at.ariaExpanded === "true" || hangsFrom(modal, at)) &&
+    !contains(modal, at) &&
+    "point" in hitTest(at, [at]);
   if (pageElements().some(isItsBox)) return undefined;
   return closest(modal, isOutOfFlow) || [...modal.children].some(isOutOfFlow) ? modal : undefined;
 });

@@ -35,7 +35,7 @@ pub(super) fn left_unread(select: &Line, chosen: &str) -> String {
     format!("Chose {} in {}, which then left the page, so it could not be read back.", brief(chosen), select.label())
 }
 
-pub(super) fn not_committed(select: &Line, wanted: &str, shown: &[String]) -> Error {
+fn not_committed(select: &Line, wanted: &str, shown: &[String]) -> Error {
     let (label, wanted, shown) = (select.label(), brief(wanted), brief(&shown.join(", ")));
     Code::NotCommitted
         .because(format!("{wanted} was chosen, but {label} shows {shown}."))
@@ -192,11 +192,11 @@ impl Turn<'_> {
             self.done(format!("Selected {} in {label}.{made}", brief(&option.label)));
             return Ok(());
         }
-        self.tell_of_unshown(select, option, &after, &options)
+        self.tell_of_unshown(select, option, &after, &options).await
     }
 
     /// An option has been clicked, and the select does not show it as its value.
-    fn tell_of_unshown(
+    async fn tell_of_unshown(
         &mut self,
         select: &Line,
         option: &ListedOption,
@@ -213,9 +213,18 @@ impl Turn<'_> {
             self.doubt(format!("{label} shows {chosen}, but the hidden select that its form sends still has {held}."));
             return Ok(());
         }
-        let error = not_committed(select, &option.label, &after.shown);
-        let may_wait = after.open && !options.is_empty();
-        Err(self.outcome(if may_wait { error.and("Its list is still open, and may wait for its OK.") } else { error }))
+        let mut error = self.untaken_choice(select, &option.label, &after.shown).await?;
+        if after.open && !options.is_empty() {
+            error = error.and("Its list is still open, and may wait for its OK.");
+        }
+        Err(self.outcome(error))
+    }
+
+    /// Some selects only run a command, and keep no value.
+    pub(super) async fn untaken_choice(&self, select: &Line, wanted: &str, shown: &[String]) -> Result<Error> {
+        let error = not_committed(select, wanted, shown);
+        let has_had_effect = self.has_had_effect(select).await?;
+        Ok(if has_had_effect { error.and("The page has changed, and may have used the choice.") } else { error })
     }
 
     /// `None` means a text box that never had options.

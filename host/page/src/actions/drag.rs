@@ -86,6 +86,7 @@ impl Turn<'_> {
         }
         carried.and(released)?;
         self.done(format!("Dragged {label} and let go over {}.", end.words()));
+        self.tell(&line.frame, collector::note_drop()).await?;
         if let Some(mark) = &mut self.mark {
             mark.round = None;
         }

@@ -3,7 +3,7 @@
 use pillion_model::{Code, ControlContext, Result, Risk, brief};
 use tokio::time::Instant;
 
-use crate::actions::choose::{ChooserKind, left_unread, not_committed};
+use crate::actions::choose::{ChooserKind, left_unread};
 use crate::actions::options::{ListedOption, matching, pick};
 use crate::read::resolve::{RETRY, went_away};
 use crate::{Line, PlannedAction, Turn, Typing, collector, showing};
@@ -58,10 +58,7 @@ impl Turn<'_> {
             |these: &[ListedOption], those: &[ListedOption]| these.iter().all(|a| those.iter().any(|b| same(a, b)));
         if !all_in(&selected, &chosen) || !all_in(&chosen, &selected) {
             let shown: Vec<_> = selected.into_iter().map(|option| option.label).collect();
-            let mut error = not_committed(select, &names, &shown);
-            if self.has_had_effect(select).await? {
-                error = error.and("The page has changed, and may have used the choice.");
-            }
+            let error = self.untaken_choice(select, &names, &shown).await?;
             return Err(self.outcome(error));
         }
         self.done(format!("Selected {} in {label}.", brief(&names)));

@@ -298,6 +298,7 @@ impl Turn<'_> {
         self.mention_pdf_among(&snapshot.lines);
         let mut lines = snapshot.lines;
         let shortened = lines.iter().filter(|line| line.node.is_shortened()).count();
+        let has_scroller = lines.iter().any(|line| line.node.states.iter().any(|state| state == "more-below"));
         if let Some(query) = &read.query {
             let nodes: Vec<_> = lines.iter().map(|line| line.node.clone()).collect();
             let mut keep = search(&nodes, query).into_iter();
@@ -321,6 +322,9 @@ impl Turn<'_> {
                 "Nothing matches {}. Of {shortened} long names, values or lists of options, only the start was searched.",
                 brief(query)
             )),
+        }
+        if lines.is_empty() && read.query.is_some() && has_scroller {
+            self.say("A list that scrolls may hold only the rows near its view. browser_extract goes through all.");
         }
         if snapshot.unread_frames > 0 {
             self.say(format!("{} of the page's frames could not be read, and are left out.", snapshot.unread_frames));
