@@ -59,6 +59,14 @@ onEveryRoute("selects of a script's making", (scenario) => {
     assert.match(await choose(agent, "Depth"), /had no such option, and has made one/);
   });
 
+  scenario("the marked part of a row is no option of its own", async ({ agent, open }) => {
+    const page = await open(`<div><input aria-label="Column" id="box"></div><ul id="list" style="cursor: pointer"></ul>
+      <script>box.oninput = () => (list.innerHTML = ["<span> group</span>", ""].map((rest) => "<li><mark>Age</mark>" + rest).join(""));
+        list.onclick = ({ target }) => ((box.value = target.closest("li").textContent), (list.innerHTML = ""))</script>`);
+    await choose(agent, "Age");
+    assert.equal(await page.ask("box.value + list.childElementCount"), "Age0");
+  });
+
   scenario("a select that resets itself may have used the choice", async ({ agent, open }) => {
     await open(
       `<select aria-label="Add" onchange="this.after(this.value); this.value = ''"><option><option>Owner</select>`,

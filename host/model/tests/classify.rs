@@ -79,7 +79,7 @@ const CASES: &[(Class, &str, &str)] = &[
     (Read, r#"POST /db {"method":"model.item.read","params":[[7],["name","code"]]}"#, ""),
     (Write, r#"POST /db {"method":"messages.read","params":[["m7","m8"]]}"#, ""),
     (Write, r#"POST /db {"method":"model.price_list.write","params":[[7],{"name":"A"}]}"#, ""),
-    (Read, r#"POST /rpc {"method":"server.status","params":{},"id":4}"#, ""),
+    (Read, r#"POST /rpc {"method":"server.status","params":{"fresh":true},"id":4}"#, ""),
     (Write, r#"POST /rpc {"method":"order.status","params":{"to":"paid"},"id":4}"#, ""),
     (Write, "POST /issues/status id=1", ""),
     (Write, "POST /issues/7/status ", ""),

@@ -4,7 +4,7 @@
 //! can be created: a `list`, a `query`, a `poll`. Such a word counts only if the input did not look like a submission.
 
 use pillion_wire::{could_write, is_forgery_token};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::addresses::subdomain_of;
 use super::kind::kind_of_visit;
@@ -298,8 +298,9 @@ fn has_only_view_fields(request: &Parsed) -> bool {
 fn asks_for_status(request: &Parsed) -> bool {
     let is_status = |name: &str| Words::of_code(name).is("status|health|version");
     let method = request.operation().and_then(|name| name.rsplit('.').next());
-    let params = request.body.value.get("params");
-    if params.is_some_and(|params| *params == json!({}) || *params == json!([])) {
+    // With no text or number, a call can name neither a thing nor its new status.
+    let params = request.body.value.get("params").and_then(Value::as_object);
+    if params.is_some_and(|params| params.values().all(Value::is_boolean)) {
         return is_scripted(request) && method.is_some_and(is_status);
     }
     let is_bare = matches!(request.facts.body.as_deref(), Some("" | "{}")) && request.query.members(1).is_empty();

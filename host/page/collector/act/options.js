@@ -33,6 +33,7 @@ import { liesInList } from "./hit-test.js";
 
 export const OPTION_SELECTOR =
   "[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]";
+const MARKED_PART = "mark, span:is([class*=found i], [class*=highlight i], [class*=match i])";
 
 /**
  * What is known of the select that is being worked.
@@ -138,13 +139,18 @@ function undeclaredOptions(chooser, inside) {
     text.closest("a[href], button") || getComputedStyle(text).cursor === "pointer";
   const isOffered = (/** @type {Element} */ text) =>
     earlier ? !earlier.texts.has(text) && (!takesText(chooser) || isPressable(text)) : isPressable(text);
-  const options = shown.filter(
+  const texts = shown.filter(
     (text) =>
       isOffered(text) &&
       !(chooser.localName === "button" && contains(chooser, text)) &&
       !text.closest("[role=alert], [role=status], [aria-live]") &&
       !liesOnWidget(text, chooser),
   );
+  // A row may mark the part of its text that was searched for.
+  const marked = new Set(texts.filter((text) => text.matches(MARKED_PART)).flatMap((part) => part.parentElement ?? []));
+  const rowOf = (/** @type {Element} */ text) =>
+    text.parentElement && marked.has(text.parentElement) ? text.parentElement : text;
+  const options = [...new Set(texts.map(rowOf))];
   for (const option of options) widget.plainOptions.add(option);
   return {
     options,

@@ -1,11 +1,13 @@
 // Targets that find an element again on another visit, for a flow. This runs before each action on an element, so it looks
 // only at the elements that could be mistaken for this one.
 
+import { boxOverVeil } from "../dom/backdrop.js";
 import { takesText } from "../dom/controls.js";
 import { DIALOG_SELECTOR, fromHandle, rowOf, rowsNear } from "../dom/identity.js";
 import { holdsSecret, nameOf, ownText, rawValueOf, titleOf } from "../dom/names.js";
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "../dom/roles.js";
-import { isVisible } from "../dom/visibility.js";
+import { contains } from "../dom/tree.js";
+import { isVisible, openModal } from "../dom/visibility.js";
 import { TEST_ID_ATTRIBUTES } from "./find.js";
 import { labelBeside } from "./label-beside.js";
 import { isInSignIn, pageAddress, pageHeadline } from "./whereabouts.js";
@@ -71,7 +73,13 @@ function byWords(element) {
   const peers = [...root.querySelectorAll(`${tags}, [role=${role}]`)];
   const isTwin = (/** @type {Element} */ peer) =>
     peer !== element && roleOf(peer) === role && wordsOf(peer) === words && isVisible(peer);
-  return peers.length <= MAX_PEERS && !peers.some(isTwin) ? [`${role} ${JSON.stringify(words)}`] : [];
+  // A target prefers what is in an open dialog to what lies behind it.
+  const isBehindDialog = (/** @type {Element} */ peer) => {
+    const modal = openModal() ?? boxOverVeil();
+    return modal !== undefined && contains(modal, element) && !contains(modal, peer);
+  };
+  const isRival = (/** @type {Element} */ peer) => isTwin(peer) && !isBehindDialog(peer);
+  return peers.length <= MAX_PEERS && !peers.some(isRival) ? [`${role} ${JSON.stringify(words)}`] : [];
 }
 
 /**
@@ -88,8 +96,10 @@ function byAttributes(element, hasWords) {
   // A numbered id passes to another field when one is added before it.
   if (isLasting("id") && !(hasWords && /\d/.test(element.id))) selectors.push(having("id"));
   if (isLasting("name")) selectors.push(having("name") + (element.matches("[type=radio]") ? having("value") : ""));
-  if (element.getAttribute("placeholder") && element.getAttribute("placeholder") !== nameOf(element))
-    selectors.push(having("placeholder"));
+  const placeholder = element.getAttribute("placeholder");
+  // A placeholder may repeat what was typed into another box.
+  const isEcho = () => [...root.querySelectorAll("input")].some((box) => box.value === placeholder);
+  if (placeholder && placeholder !== nameOf(element) && !isEcho()) selectors.push(having("placeholder"));
   if (hasWords && element.matches("a[href]:not([href^='#'], [href*='?'])")) selectors.push(having("href"));
   const unique = selectors.map((selector) => CSS.escape(element.localName) + selector).filter(isOnly);
   return [...(testId ? [`test_id=${element.getAttribute(testId)}`] : []), ...unique.map((it) => `css=${it}`)];

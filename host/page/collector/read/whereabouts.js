@@ -1,7 +1,7 @@
 // Which page this is, for a flow: its address, its heading, and whether it asks for a sign-in.
 
-import { formAround, takesText } from "../dom/controls.js";
-import { MAX_NAME_CHARS } from "../dom/names.js";
+import { BUTTONS, formAround, submitsForm, takesText } from "../dom/controls.js";
+import { MAX_NAME_CHARS, nameOf } from "../dom/names.js";
 import { isBesideContent } from "../dom/roles.js";
 import { cut, sourceText } from "../dom/text.js";
 import { closest, isRendered, queryRoots } from "../dom/tree.js";
@@ -31,7 +31,12 @@ function areOfSignIn(fields) {
   if (!fields.some((field) => field.matches("[type=password]"))) return false;
   const shown = fields.filter((field) => takesText(field) && isSeeable(field));
   const secret = shown.filter((field) => field.matches("[type=password]"));
-  return shown.length <= MAX_SIGN_IN_FIELDS && secret.length === 1 && !secret[0].matches("[autocomplete=new-password]");
+  if (shown.length > MAX_SIGN_IN_FIELDS || secret.length !== 1) return false;
+  // Some sign-ins ask for a new password, only to keep the browser from filling it in.
+  const saysSignIn = (/** @type {Element} */ button) =>
+    submitsForm(button) && /^(sign|log) ?(in|on)$/i.test(nameOf(button));
+  const buttons = () => [...(formAround(secret[0])?.querySelectorAll(BUTTONS) ?? [])];
+  return !secret[0].matches("[autocomplete=new-password]") || buttons().some(saysSignIn);
 }
 
 /** @param {Element} element */
