@@ -23,6 +23,14 @@ function env(world) {
 onEveryRoute(
   "uploads",
   (scenario) => {
+    scenario("a form is not sent once its input has let go of the file", async ({ agent, open }) => {
+      const page =
+        await open(`<form method="post" onsubmit="saw.push('sent'); return false"><label><span id="words">Letter</span>
+        <input type="file" onchange="value = ''; words.textContent = 'Choose another'"></label><button>Save</button></form>`);
+      await agent.form("fill", { values: { files: { Letter: "letter.txt" } }, allow_submit: true });
+      assert.deepEqual(await page.saw(), []);
+    });
+
     scenario("a form is not sent while its widget still works on the file", async ({ agent, open }) => {
       const page = await open(`<form method="post" onsubmit="saw.push(stored.value); return false">
         <div><label>Letter <input type="file" onchange="work(this)"></label><span id="shown"></span></div><input type="hidden" id="stored"><button>Save</button></form>

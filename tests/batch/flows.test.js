@@ -23,6 +23,29 @@ const ended = (agent) =>
 onEveryRoute(
   "flows",
   (scenario) => {
+    scenario("a sign-in that asks for a new password, and a dialog's own button, are known", async (context) => {
+      const { world, site, agent, open } = context;
+      const form = site.page(
+        `<button>Add</button><dialog id="box"><input aria-label="Host" oninput="shown.placeholder = value">
+        <input aria-label="Shown as" id="shown"><button onclick="fetch('', { method: 'POST' })">Add</button></dialog><script>box.showModal()</script>`,
+        { host: "b.test" },
+      );
+      await open(
+        `<form action="${form.url}"><input aria-label="User">
+        <input aria-label="Key" type="password" autocomplete="new-password"><button>Sign in</button></form>`,
+        { host: "b.test" },
+      );
+      await agent.do("type", { target: "label=User", text: "casey" });
+      await agent.do("type", { target: "label=Key", text: PASSWORD, submit: true });
+      await agent.do("type", { target: "label=Host", text: "web" });
+      await agent.do("type", { target: "label=Shown as", text: "Web server" });
+      await agent.do("click", { target: "css=dialog button" });
+      await agent.do("flow", { action: "save", name: "host" });
+      const { sign_in: signIn, steps } = flowIn(world, "host");
+      assert.deepEqual([signIn.at(-1).args.target, steps.at(-1).args.target], ['textbox "Key"', 'button "Add"']);
+      assert.doesNotMatch(JSON.stringify(steps), /placeholder/);
+    });
+
     scenario(
       "what was just done runs for every row, with no editing and no row twice",
       async ({ world, site, agent }) => {
@@ -65,24 +88,6 @@ onEveryRoute(
         assert.deepEqual([status, office.records(), office.statuses()], [0, rowsUpTo(5), Array(5).fill("done")], said);
       },
     );
-
-    scenario("a sign-in that asks for a new password, and a dialog's own button, are known", async (context) => {
-      const { world, site, agent, open } = context;
-      const form =
-        site.page(`<button>Add</button><dialog id="box"><input aria-label="Host" oninput="shown.placeholder = value">
-        <input aria-label="Shown as" id="shown"><button onclick="fetch('', { method: 'POST' })">Add</button></dialog><script>box.showModal()</script>`);
-      await open(`<form action="${form.url}"><input aria-label="User">
-        <input aria-label="Key" type="password" autocomplete="new-password"><button>Sign in</button></form>`);
-      await agent.do("type", { target: "label=User", text: "casey" });
-      await agent.do("type", { target: "label=Key", text: PASSWORD, submit: true });
-      await agent.do("type", { target: "label=Host", text: "web" });
-      await agent.do("type", { target: "label=Shown as", text: "Web server" });
-      await agent.do("click", { target: "css=dialog button" });
-      await agent.do("flow", { action: "save", name: "host" });
-      const { sign_in: signIn, steps } = flowIn(world, "host");
-      assert.deepEqual([signIn.length, steps.at(-1).args.target], [3, 'button "Add"']);
-      assert.doesNotMatch(JSON.stringify(steps), /placeholder/);
-    });
 
     scenario("a form that form_fill has sent is found again when its labels change", async ({ world, site, agent }) => {
       const office = await Office.start(world, site);

@@ -28,6 +28,15 @@ onEveryRoute("pickers in a form", (scenario) => {
     }
   });
 
+  scenario("a drawer right below a search box is no picker of that box", async ({ agent, open }) => {
+    const page =
+      await open(`<input aria-label="Search" style="position: fixed; top: 0; height: 20px"><form style="margin: 99px 400px">
+      <label>Town <input id="behind"></label><label>Street <input></label></form>
+      <div role="dialog" aria-modal="true" style="position: fixed; top: 30px; width: 300px"><form><label>Town <input id="town"></label></form></div>`);
+    await agent.form("fill", { values: { Town: "Ely" } });
+    assert.deepEqual(await page.ask("[behind.value, town.value]"), ["", "Ely"]);
+  });
+
   scenario("no row is pressed to close a calendar", async ({ agent, open }) => {
     const page = await open(`<form><ul><li style="padding: 20px">${calendar()}${LATER_FIELDS}</li></ul></form>
       <script>onclick = ({ target }) => void saw.push(target.localName)</script>`);

@@ -1,5 +1,6 @@
 //! Finding one row's task, and its sign-in, among all that was done.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use pillion_model::{is_sign_in_address, site_of};
@@ -98,9 +99,12 @@ fn sign_ins(steps: &[ShownStep]) -> Vec<(Range<usize>, bool)> {
             _ => {}
         }
     }
-    // A form that adds a user may look like a sign-in. But it is followed by no other work, or follows a real one.
-    let first = found.first().map(|(range, _)| range.clone());
-    found.retain(|(range, is_proven)| *is_proven || Some(range) == first.as_ref() && does_work(&steps[range.end..]));
+    // A form that adds a user may look like a sign-in. But it is followed by no other work, or follows a real one on its site.
+    let mut sites = HashSet::new();
+    found.retain(|(range, is_proven)| {
+        let is_first = sites.insert(site_of(steps[range.end - 1].page()));
+        *is_proven || is_first && does_work(&steps[range.end..])
+    });
     found
 }
 

@@ -102,7 +102,7 @@ pub struct Field {
     pub read_only: bool,
     /// Whether it is a native text box that submits nothing as it changes.
     pub plain: bool,
-    /// Whether only its class says that it is a typeahead.
+    /// Whether only its class says that it is a typeahead, and free text would not go with the id of an earlier choice.
     pub may_not_suggest: bool,
     /// Whether it declares no list, and yet one is open at it.
     pub has_open_list: bool,

@@ -13,7 +13,6 @@ export {
   focusField,
   inspectField,
   inspectToggle,
-  privateClipboard,
   readField,
   readToggle,
   setPicker,
@@ -32,6 +31,7 @@ export { hasLink, holdLink, takeHeldLink } from "./act/links.js";
 export { primeSelect, selectChanged, setSelected } from "./act/native-select.js";
 export { inspectChooser, listOptions, readChooser } from "./act/options.js";
 export { blankBeside, hasOpenPicker, showsSuggestions } from "./act/popups.js";
+export { privateClipboard } from "./act/private-clipboard.js";
 export {
   bringIntoView,
   confineWheel,

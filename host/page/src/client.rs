@@ -56,9 +56,9 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     await_widget_of_upload(limit_ms: u32);
     begin_action();
     blank_beside(field: u64) -> Node;
+    box_in_vacated_place(field: u64) -> Node;
     box_in_view(element: u64) -> Rect;
     box_through_frame(frame: u64, inner: Rect) -> Rect;
-    box_in_vacated_place() -> Node;
     boxes_of(field: u64) -> Vec<Node>;
     bring_into_view(element: u64, only_if_needed: bool) -> bool;
     calendar_step(field: u64, date: Date, month_names: &[Vec<&str>]) -> calendar::Calendar;
@@ -74,8 +74,8 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     cover_secrets(secrets: &[String], whole_frames: &[u64]) -> Vec<u64>;
     describe_field(field: Handle) -> Node;
     describe_focus() -> Node;
-    editable_body() -> Node;
     draw_marks(secrets: &[String], labels: &[(u64, String)], whole_frames: &[u64]) -> WithFrames<capture::Marked>;
+    editable_body() -> Node;
     element_traits(element: Handle) -> ElementTraits;
     end_row_scan();
     expect_key();
@@ -87,7 +87,6 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     has_link(url: &str) -> bool;
     has_open_picker(field: u64) -> bool;
     has_web_mcp() -> bool;
-    is_field_covered(field: Handle) -> bool;
     highlight(element: Option<u64>);
     hold_link();
     holds_bot_check(frame: u64) -> bool;
@@ -95,6 +94,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     inspect_field(element: Handle, is_raw: bool) -> typing::Inspected;
     inspect_toggle(element: Handle) -> toggle::Toggle;
     inspect_upload(element: Handle) -> upload::UploadTarget;
+    is_field_covered(field: Handle) -> bool;
     is_under_pointer() -> bool;
     keep_caret_after_break();
     layout_faults(with_contrast: bool) -> overrides::LayoutFaults;
@@ -104,6 +104,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     move_row_scan(way: &str) -> bool;
     next_frame();
     note_calendars(month_names: &[Vec<&str>]);
+    note_drop();
     origin() -> String;
     page_after(action: &Value) -> PageAfter;
     page_before() -> Value;
@@ -113,12 +114,11 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     picked_element() -> WithFrames<pointing::Pick>;
     pieces_of_content(element: u64, is_vertical: bool) -> Vec<u64>;
     pin_width();
-    note_drop();
     place_of_content(element: u64) -> u64;
     prime_select(select: u64, option: u64) -> String;
-    queued_tasks();
     private_clipboard(event: &str, text: &str) -> String;
     put_secret(field: Handle, origin: &str, value: &str, is_password: bool) -> secret::Put;
+    queued_tasks();
     read_blocks(field: u64) -> String;
     read_chooser(select: Handle) -> lists::Shown;
     read_field(field: Handle) -> String;

@@ -204,8 +204,6 @@ pub(super) fn message_in(answer: &Payload) -> Option<String> {
         Value::String(text) => found.extend(text.lines().next().map(Into::into)),
         value => gather_messages(value, false, &mut found),
     }
-    // A message in HTML is for the page to show.
-    found.retain(|text| !(answer.is_json && text.trim_start().starts_with('<')));
     found.dedup();
     found.truncate(3);
     let text = found.join(" ");

@@ -298,9 +298,11 @@ fn has_only_view_fields(request: &Parsed) -> bool {
 fn asks_for_status(request: &Parsed) -> bool {
     let is_status = |name: &str| Words::of_code(name).is("status|health|version");
     let method = request.operation().and_then(|name| name.rsplit('.').next());
-    // With no text or number, a call can name neither a thing nor its new status.
-    let params = request.body.value.get("params").and_then(Value::as_object);
-    if params.is_some_and(|params| params.values().all(Value::is_boolean)) {
+    let sets_nothing = |params: &Value| match params {
+        Value::Object(named) => named.keys().all(|name| name.to_lowercase().contains("cache")),
+        other => other.as_array().is_some_and(Vec::is_empty),
+    };
+    if request.body.value.get("params").is_some_and(sets_nothing) {
         return is_scripted(request) && method.is_some_and(is_status);
     }
     let is_bare = matches!(request.facts.body.as_deref(), Some("" | "{}")) && request.query.members(1).is_empty();

@@ -134,7 +134,11 @@ impl Answered<'_> {
         let any_notice = || page?.notices.iter().map(|notice| notice.text.clone()).find(|text| !text.is_empty());
         let message = match reason {
             Reason::ErrorStatus | Reason::ErrorInAnswer | Reason::UnclearAnswer if !self.is_navigation() => {
-                answer::message_in(&self.body).or_else(complaint)
+                match answer::message_in(&self.body) {
+                    // A message in HTML reads better as the page shows it.
+                    Some(markup) if markup.starts_with('<') => complaint().or(Some(markup)),
+                    message => message.or_else(complaint),
+                }
             }
             Reason::ErrorStatus | Reason::ErrorInAnswer | Reason::Gateway | Reason::SignOfTrouble => {
                 complaint().or_else(any_notice)

@@ -16,7 +16,7 @@ import { holdsSecret, nameOf, rawValueOf } from "../dom/names.js";
 import { checkedState, isBackingInput, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
 import { queuedTasks } from "../dom/timing.js";
 import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
-import { isConcealed, isSeeable, isVisible, onlyShowsValue } from "../dom/visibility.js";
+import { isConcealed, isVisible, onlyShowsValue } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { watchCaret } from "./caret.js";
 import { checkKeys } from "./hit-target.js";
@@ -26,10 +26,9 @@ import { focusSurface, surfaceAt } from "./surfaces.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 const MAX_SEGMENTS = 7;
-const PROBE = "\u200b";
 const FOCUSABLE = "a[href], button, [tabindex], input, select, textarea, summary";
 
-/** Where a box was that the page has hidden as it got the focus. @type {DOMRect | undefined} */
+/** A box that the page has hidden as it got the focus, and where it was. @type {{ id: number, place: DOMRect } | undefined} */
 let vacated;
 
 /**
@@ -161,38 +160,6 @@ export function describeField(handle) {
 }
 
 /**
- * Gives the focused editor a copy or paste event with a clipboard of our own, so that the person's is not touched.
- * Returns that clipboard's text, or null if the editor took no notice of the event.
- * @param {"copy" | "paste"} type
- * @param {string} text
- */
-export function privateClipboard(type, text) {
-  const clipboardData = new DataTransfer();
-  if (text) clipboardData.setData("text/plain", text);
-  // Firefox makes the event's clipboard itself, from these.
-  const content = text ? { dataType: "text/plain", data: text } : {};
-  const init = { clipboardData, ...content, bubbles: true, cancelable: true, composed: true };
-  const event = new ClipboardEvent(type, init);
-  const field = focusedElement();
-  // An empty editor may answer a copy only by emptying its hidden input, which then needs something in it.
-  const probed = type === "copy" && field instanceof HTMLTextAreaElement && !field.value ? field : undefined;
-  if (probed) probed.value = PROBE;
-  field?.dispatchEvent(event);
-  const isEmptied = probed?.value === "";
-  if (probed?.value === PROBE) probed.value = "";
-  if (event.defaultPrevented) return event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n") ?? "";
-  // Others move the focus to a hidden box, into which the browser would now paste.
-  const catcher = focusedElement();
-  if (type === "paste" && catcher && catcher !== field && takesText(catcher) && !isSeeable(catcher)) {
-    document.execCommand("insertText", false, text);
-    return "";
-  }
-  // Some editors put the text into their hidden input, and let the browser copy that.
-  const isLeftInInput = type === "copy" && field instanceof HTMLTextAreaElement;
-  return (isLeftInInput && field.value.slice(field.selectionStart, field.selectionEnd)) || (isEmptied ? "" : null);
-}
-
-/**
  * Focuses an element for keys. Returns whether it has the focus.
  * @param {number} id
  * @param {"all" | "end" | "keep" | "caret"} selection With `caret` it is kept too, and keys are checked as for typing.
@@ -207,7 +174,7 @@ export function focusField(id, selection) {
     const focusable = closest(element, (at) => at.matches(FOCUSABLE) || isEditingHost(at)) ?? element;
     const place = element.matches("input") && isRendered(element) ? element.getBoundingClientRect() : undefined;
     /** @type {HTMLElement} */ (focusable === document.body ? element : focusable).focus({ preventScroll: true });
-    vacated = isRendered(element) ? undefined : place;
+    vacated = place && !isRendered(element) ? { id, place } : undefined;
     if (vacated) return false;
   }
   const focused = focusedElement();
@@ -225,9 +192,12 @@ export function focusField(id, selection) {
   return true;
 }
 
-/** The box that has taken the place and the focus of the last one, as when a page shows a number in one box and edits it in another. */
-export async function boxInVacatedPlace() {
-  const place = vacated;
+/**
+ * The box that has just taken the place and the focus of this one. A page may show a number in one, and edit it in another.
+ * @param {number} id
+ */
+export async function boxInVacatedPlace(id) {
+  const place = vacated?.id === id && vacated.place;
   vacated = undefined;
   if (!place) return null;
   await queuedTasks();

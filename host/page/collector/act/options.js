@@ -33,7 +33,6 @@ import { liesInList } from "./hit-test.js";
 
 export const OPTION_SELECTOR =
   "[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]";
-const MARKED_PART = "mark, span:is([class*=found i], [class*=highlight i], [class*=match i])";
 
 /**
  * What is known of the select that is being worked.
@@ -121,6 +120,20 @@ function showingText(elements) {
 }
 
 /**
+ * Whether an element only marks the part of its row's text that was searched for.
+ * @param {Element} text
+ */
+function isMarkedPart(text) {
+  const search = focusedElement();
+  return (
+    search instanceof HTMLInputElement &&
+    text.matches("mark, span:is([class*=found i], [class*=highlight i], [class*=match i])") &&
+    getComputedStyle(text).display === "inline" &&
+    squash(text.textContent ?? "").toLowerCase() === squash(search.value).toLowerCase()
+  );
+}
+
+/**
  * The options of a widget that declares none: what its opening has brought up, or what it holds if it was open already.
  * `hasClosed` says that the click has taken texts away instead.
  * @param {Element} chooser
@@ -146,8 +159,7 @@ function undeclaredOptions(chooser, inside) {
       !text.closest("[role=alert], [role=status], [aria-live]") &&
       !liesOnWidget(text, chooser),
   );
-  // A row may mark the part of its text that was searched for.
-  const marked = new Set(texts.filter((text) => text.matches(MARKED_PART)).flatMap((part) => part.parentElement ?? []));
+  const marked = new Set(texts.filter(isMarkedPart).flatMap((part) => part.parentElement ?? []));
   const rowOf = (/** @type {Element} */ text) =>
     text.parentElement && marked.has(text.parentElement) ? text.parentElement : text;
   const options = [...new Set(texts.map(rowOf))];

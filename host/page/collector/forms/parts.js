@@ -31,7 +31,7 @@ export const coveringModal = cachedForNow(() => {
   if (!modal) return undefined;
   const isItsBox = (/** @type {Element} */ at) =>
     at.localName === "input" &&
-    (at.ariaExpanded === "true" || hangsFrom(modal, at)) &&
+    (at.ariaExpanded === "true" || (hangsFrom(modal, at) && !modal.querySelector("input, textarea"))) &&
     !contains(modal, at) &&
     "point" in hitTest(at, [at]);
   if (pageElements().some(isItsBox)) return undefined;
@@ -98,13 +98,13 @@ export function isBoxAfterTags(box) {
 }
 
 /**
- * Whether a text box suggests, going by its class, and has a hidden input beside it for the id of what is chosen.
+ * The hidden input for the id of what is chosen, beside a text box whose class says that it suggests.
  * @param {Element} box
  */
-export function keepsChoiceBeside(box) {
-  if (!box.matches("input:is([class*=autocomplete i], [class*=typeahead i]):not([class*=no-auto i])")) return false;
+export function choiceInputBeside(box) {
+  if (!box.matches("input:is([class*=autocomplete i], [class*=typeahead i]):not([class*=no-auto i])")) return undefined;
   const neighbours = [box, box.parentElement].flatMap((at) => [at?.previousElementSibling, at?.nextElementSibling]);
-  return neighbours.some((at) => at?.matches("input[type=hidden]:not([name*=token i], [name*=csrf i], [name^=_])"));
+  return neighbours.find((at) => at?.matches("input[type=hidden]:not([name*=token i], [name*=csrf i], [name^=_])"));
 }
 
 /**
@@ -124,7 +124,7 @@ export function formKind(element) {
       "[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [aria-haspopup=listbox]",
     );
     const isPlain = element.matches("[list], [type=email], [type=tel], [aria-haspopup=dialog], [aria-haspopup=grid]");
-    return (suggests || isBoxAfterTags(element) || keepsChoiceBeside(element)) && !isPlain ? "combobox" : "text";
+    return (suggests || isBoxAfterTags(element) || choiceInputBeside(element)) && !isPlain ? "combobox" : "text";
   }
   if (selectBehind(element)) return "combobox";
   if (role === "spinbutton") return "date";

@@ -31,13 +31,13 @@ import { closedSections } from "./closed.js";
 import { claimError, errorsAmong, validationErrorOf } from "./errors.js";
 import { labelOfControl, labelOfGroup, labelOfUpload, otherLabels, requiredReason, sectionsAbove } from "./labels.js";
 import {
+  choiceInputBeside,
   coveringModal,
   formKind,
   groupElementOf,
   GROUPINGS,
   isOpenTextBox,
   isUsable,
-  keepsChoiceBeside,
   Layout,
   unitsAmong,
 } from "./parts.js";
@@ -140,7 +140,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     disabled: members.every(isDisabled),
     readOnly,
     plain: /^text(area)?$/.test(kind) && /^lines?$/.test(kindOf(element)) && !readOnly && !submittedForm(element),
-    mayNotSuggest: !element.hasAttribute("role") && keepsChoiceBeside(element),
+    mayNotSuggest: !element.hasAttribute("role") && choiceInputBeside(element)?.matches(":not([value]), [value='']"),
     hasOpenList: kind === "text" && hasOpenList(element),
     submits: members.some(submittedForm),
     aside: Boolean(isSearch || closest(element, isBesideContent)),
@@ -159,7 +159,9 @@ function doubtOfText(input) {
   if (!(input instanceof HTMLInputElement) || !input.value) return "";
   if (input.matches("[aria-haspopup=dialog][aria-expanded=true]"))
     return "Its picker is still open, and may not have taken the text. Click beside it, and check.";
-  const addsAtEnter = /\b(press|hit) (enter|return)\b/i.test(input.placeholder) && /\btags?\b/i.test(input.placeholder);
+  const addsAtEnter = [/\b(press|hit) (enter|return)\b/i, /\badd\b/i, /\btags?\b/i].every((words) =>
+    words.test(input.placeholder),
+  );
   return addsAtEnter ? "Its placeholder says that only Enter adds the text. Press that key in it." : "";
 }
 

@@ -174,7 +174,7 @@ impl Turn<'_> {
         let outcome = self.type_into(line.clone(), field, typing).await;
         // The page may have put another box in this one's place as it got the focus. No key has been sent then.
         if outcome.as_ref().is_err_and(|error| error.code == Code::NotActionable)
-            && let Some(node) = self.ask_about(&line.frame, collector::box_in_vacated_place()).await?
+            && let Some(node) = self.ask_about(&line.frame, collector::box_in_vacated_place(line.id())).await?
         {
             let other = self.pin(&self.line(node, &line.frame))?;
             let (line, field) = self.text_field(&other, typing.raw).await?;

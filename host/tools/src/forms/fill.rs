@@ -94,7 +94,10 @@ async fn take(
         }
         (FillStep::Set(EntryMethod::List), Want::Text(texts)) => {
             let chosen = turn.choose_among(field.reference, std::slice::from_ref(texts), &[false], false).await?;
-            let missing = (!chosen.any).then(|| no_option(&chosen.missing));
+            let mut missing = (!chosen.any).then(|| no_option(&chosen.missing));
+            missing
+                .iter_mut()
+                .for_each(|it| it.detail += " If it takes free text, use browser_type and leave its key out.");
             (progress.problem, progress.options) =
                 (chosen.is_unclear.then(several_options).or(missing), chosen.options);
         }
@@ -128,6 +131,7 @@ async fn take(
             let folders = &policy.session.settings().upload_dirs;
             let files = paths.iter().map(|path| uploads::permit(Path::new(path), &brief(path), folders));
             turn.upload(&target, &files.collect::<Result<Vec<_>>>()?).await?;
+            progress.files.clone_from(paths);
         }
         (_, Want::Text(_) | Want::Nothing) => {}
     }
@@ -324,7 +328,10 @@ impl Filling {
     pub fn has_placed(&self, key: &str, scan: &Scan) -> bool {
         let has_key =
             |progress: &&FieldProgress| progress.key == key || progress.key == format!("{}.{key}", Owner::Files);
-        self.fields.iter().filter(has_key).any(|progress| progress.has_uploaded() || progress.is_kept_in(&scan.closed))
+        self.fields
+            .iter()
+            .filter(has_key)
+            .any(|progress| progress.shows_files_in(scan) || progress.is_kept_in(&scan.closed))
     }
 
     fn note_failure(&mut self, field: &Field, step: &FillStep, error: Option<Error>, policy: &CallPolicy) {
@@ -383,11 +390,14 @@ impl Filling {
                 return Some(FieldOutcome::new(field, progress, true, None));
             }
             // A widget may put the file's name in the place of its input.
-            let is_given = progress.has_uploaded();
+            let is_replaced = || look.scan.fields.iter().all(|other| other.element() != field.element());
+            let is_given = progress.shows_files_in(&look.scan) || progress.has_uploaded() && is_replaced();
             let aim = look.survey.aims.get(&field.id).filter(|aim| !aim.is_earlier);
-            if progress.is_gone || is_given && aim.is_none() {
-                let problem =
-                    (!is_given).then(|| Shortfall::Gone.because("It left the page, so it could not be read back."));
+            if progress.is_gone || aim.is_none() && progress.shows_files_in(&look.scan) {
+                let problem = (!is_given).then(|| match progress.has_uploaded() {
+                    true => Shortfall::NotCommitted.because("The page did not keep the file."),
+                    false => Shortfall::Gone.because("It left the page, so it could not be read back."),
+                });
                 let field = Field { values: Vec::new(), ..field.clone() };
                 return (progress.tier.is_some() || progress.is_cut_off)
                     .then(|| FieldOutcome::new(&field, progress, is_given, problem));

@@ -2,7 +2,7 @@
 
 use pillion_form::dates::part_of;
 use pillion_form::goal::shows;
-use pillion_form::{ClosedSection, Date, Field, FieldKind, FieldOption, Problem, Shortfall, Want, Wanted};
+use pillion_form::{ClosedSection, Date, Field, FieldKind, FieldOption, Goal, Problem, Scan, Shortfall, Want, Wanted};
 use serde::Serialize;
 
 use super::memory::FieldGoal;
@@ -73,6 +73,8 @@ pub struct FieldProgress {
     /// What the last step that failed has said.
     pub complaint: Option<String>,
     pub options: Vec<String>,
+    /// The paths of the files that it was given.
+    pub files: Vec<String>,
 }
 
 impl FieldProgress {
@@ -130,9 +132,14 @@ impl FieldProgress {
         }
     }
 
-    /// Whether a page has taken the file, and may have put another input in its place.
     pub fn has_uploaded(&self) -> bool {
         self.vouched == Some(FillStep::Set(EntryMethod::Upload)) && !self.is_cut_off
+    }
+
+    /// Whether the files that it was given show in any field, as they do where a page puts a new input in its place.
+    pub fn shows_files_in(&self, scan: &Scan) -> bool {
+        let shows = |goal: &Goal| scan.fields.iter().any(|field| goal.is_met(field));
+        self.has_uploaded() && self.files.iter().all(|path| shows(&Want::Files(vec![path.clone()]).into()))
     }
 
     /// Whether it was right when its section closed, and holds the same in there.
