@@ -66,7 +66,7 @@ pub struct Classification {
 type ClassRule = (&'static str, Class, fn(&Parsed) -> bool);
 
 /// The first rule that holds decides.
-const RULES: [ClassRule; 22] = [
+const RULES: [ClassRule; 23] = [
     ("link that acts", Class::Write, is_link_that_acts),
     ("safe method", Class::Read, |it| it.facts.sender != Sender::Socket && !could_write(&it.method())),
     ("tracker", Class::Telemetry, goes_to_tracker),
@@ -85,6 +85,7 @@ const RULES: [ClassRule; 22] = [
     ("verb that reads", Class::Read, is_named_as_read),
     ("search or page", Class::Read, has_only_view_fields),
     ("asks for a status", Class::Read, asks_for_status),
+    ("calls for a status", Class::Read, calls_for_status),
     ("redirection", Class::Read, has_only_destination),
     ("beacon", Class::Telemetry, |it| it.facts.sender == Sender::Beacon && !it.facts.holds_values),
     ("telemetry", Class::Telemetry, is_named_as_telemetry),
@@ -294,20 +295,24 @@ fn has_only_view_fields(request: &Parsed) -> bool {
     !request.facts.follows_submission && is_telling && search + paging + view == names.len()
 }
 
+fn is_status(name: &str) -> bool {
+    Words::of_code(name).is("status|health|version")
+}
+
 /// With a body or an id, the same address would set one.
 fn asks_for_status(request: &Parsed) -> bool {
-    let is_status = |name: &str| Words::of_code(name).is("status|health|version");
+    let is_bare = matches!(request.facts.body.as_deref(), Some("" | "{}")) && request.query.members(1).is_empty();
+    is_scripted(request) && is_bare && is_status(request.last_segment()) && !request.has_id()
+}
+
+/// The same as a remote call, whose parameters could set one.
+fn calls_for_status(request: &Parsed) -> bool {
     let method = request.operation().and_then(|name| name.rsplit('.').next());
     let sets_nothing = |params: &Value| match params {
         Value::Object(named) => named.keys().all(|name| name.to_lowercase().contains("cache")),
         other => other.as_array().is_some_and(Vec::is_empty),
     };
-    if request.body.value.get("params").is_some_and(sets_nothing) {
-        return is_scripted(request) && method.is_some_and(is_status);
-    }
-    let is_bare = matches!(request.facts.body.as_deref(), Some("" | "{}")) && request.query.members(1).is_empty();
-    let is_named = is_status(request.last_segment());
-    is_scripted(request) && is_bare && is_named && !request.has_id()
+    is_scripted(request) && method.is_some_and(is_status) && request.body.value.get("params").is_some_and(sets_nothing)
 }
 
 fn has_only_destination(request: &Parsed) -> bool {

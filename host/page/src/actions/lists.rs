@@ -60,21 +60,24 @@ pub(crate) struct OptionSearch<'a> {
 }
 
 impl Turn<'_> {
-    /// A list box always shows its options, and has nothing to open.
     pub(super) async fn has_open_list(&self, select: &Line) -> Result<bool> {
+        self.is_open(select, self.shown_in(select).await?.as_ref()).await
+    }
+
+    /// A list box always shows its options, and has nothing to open.
+    async fn is_open(&self, select: &Line, shown: Option<&Shown>) -> Result<bool> {
         Ok(select.node.role != "listbox"
-            && (self.shown_in(select).await?.is_some_and(|shown| shown.open)
+            && (shown.is_some_and(|shown| shown.open)
                 || self.listing(select).await?.is_some_and(|listing| !listing.options.is_empty())))
     }
 
     /// Closes a select's list, if that is open. In a dialog Escape may close both, unless the list has a layer of its own.
     pub(crate) async fn close_list(&mut self, select: &Line) -> Result<()> {
-        if !self.has_open_list(select).await? {
+        let shown = self.shown_in(select).await?;
+        if !self.is_open(select, shown.as_ref()).await? {
             return Ok(());
         }
-        if self.shown_in(select).await?.is_none_or(|shown| shown.is_in_dialog)
-            && !self.lies_under_something(select).await?
-        {
+        if shown.is_none_or(|shown| shown.is_in_dialog) && !self.lies_under_something(select).await? {
             return self.press_beside(select).await;
         }
         let told = self.said.len();

@@ -164,28 +164,22 @@ impl Action {
     /// If it stops for an approval, the action is then what is left to do of it.
     pub async fn perform(&mut self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
         policy.note_intent(intent_of(self, &policy.session, |number| turn.label_of(number)));
-        let to_submit = match &mut *self {
-            Self::Form(job) => return Box::pin(job.perform(turn, policy)).await,
-            Self::Type(target, typing) => Box::pin(turn.type_text(target, typing)).await?,
-            Self::TypeSecret(target, name, submit) => {
-                let field = Box::pin(turn.type_secret(target, name)).await?;
-                if *submit { field } else { None }
-            }
-            _ => None,
-        };
-        if let Some(field) = to_submit {
+        if let Some(field) = self.perform_step(turn, policy).await? {
             *self = Self::Enter(field);
             turn.next_action();
+            self.perform_step(turn, policy).await?;
         }
-        let outcome = self.perform_simply(turn, policy).await;
-        let is_one_press = matches!(self, Self::Click(..) | Self::Enter(_) | Self::PressKey(..) | Self::Dialog(..));
-        if is_one_press { turn.allow_closing(outcome) } else { outcome }
+        Ok(())
     }
 
-    /// The actions that keep no state of their own.
-    async fn perform_simply(&self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
-        match self {
-            Self::Type(..) | Self::TypeSecret(..) | Self::Form(_) => Ok(()),
+    /// Returns the field in which Enter is still to be pressed, if there is one.
+    async fn perform_step(&mut self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<Option<Target>> {
+        let outcome = match self {
+            Self::Type(target, typing) => return Box::pin(turn.type_text(target, typing)).await,
+            Self::TypeSecret(target, name, submit) => {
+                return Ok(Box::pin(turn.type_secret(target, name)).await?.filter(|_| *submit));
+            }
+            Self::Form(job) => Box::pin(job.perform(turn, policy)).await,
             Self::Enter(field) => turn.press_key("Enter", &Chord::parse("Enter")?, Some(field)).await,
             Self::Widen(wanted, regained) => {
                 let names: Vec<_> = regained.iter().map(ToString::to_string).collect();
@@ -218,7 +212,9 @@ impl Action {
             Self::Scroll(direction, amount, target) => turn.scroll(*direction, *amount, target.as_ref()).await,
             Self::Dialog(accept, text) => turn.answer_dialog(*accept, text.as_deref()).await,
             Self::Wait(condition, timeout) => turn.wait(condition, *timeout).await,
-        }
+        };
+        let is_one_press = matches!(self, Self::Click(..) | Self::Enter(_) | Self::PressKey(..) | Self::Dialog(..));
+        if is_one_press { turn.allow_closing(outcome) } else { outcome }.map(|()| None)
     }
 }
 
