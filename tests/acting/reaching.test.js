@@ -82,7 +82,15 @@ const dropdown = (list) => `<div><div id="face" onclick="list.hidden = !list.hid
   <div id="list" hidden onclick="saw.push(face.textContent = event.target.textContent); hidden = true">${list}</div></div><p>Large</p>`;
 
 onEveryRoute("reaching", (scenario) => {
-  for (const [name, [target, html, line]] of Object.entries(CLICKS)) {
+    scenario("a click on a carousel's hidden slide leaves the carousel in place", async ({ agent, open }) => {
+      const slide = (name) =>
+        `<div style="flex: 0 0 300px"><button onclick="saw.push('${name}')">${name}</button></div>`;
+      const page = await open(`<div id="carousel" style="width: 300px; overflow: hidden">
+      <div style="display: flex; transform: translateX(0)">${["Red", "Green", "Blue"].map(slide).join("")}</div></div>`);
+      await agent.do("click", { target: 'button "Blue"' });
+      assert.deepEqual(await page.ask("[saw, carousel.scrollLeft]"), [["Blue"], 0]);
+    });
+
     scenario("a drag's reply waits until the card has glided into its place", async ({ agent, open }) => {
       await open(`<button id="card" style="transition: translate 300ms">Card</button><p id="lane" style="height: 99px">Done</p>
     <script>onpointerup = () => void (card.style.translate = "0 50px");
@@ -101,6 +109,7 @@ onEveryRoute("reaching", (scenario) => {
       assert.match(await agent.do("read_page", { query: "Row 70" }), /may hold only the rows near its view/);
     });
 
+  for (const [name, [target, html, line]] of Object.entries(CLICKS)) {
     scenario(name, async ({ agent, open }) => {
       const page = await open(html);
       if (line) assert.match(page.reply, line);

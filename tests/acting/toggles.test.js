@@ -9,6 +9,14 @@ const flag = (more, name = "Active") =>
 const togglesIn = (reply) => reply.match(/(checkbox|radio) "[^"]*"/g);
 
 onEveryRoute("toggles", (scenario) => {
+  scenario("a checkbox that lets the press through to its item is checked", async ({ agent, open }) => {
+    const page =
+      await open(`<div role="tree"><div role="treeitem"><div style="cursor: pointer" onclick="box.checked = true">
+      <input type="checkbox" id="box" style="pointer-events: none"> Bamboo</div></div></div>`);
+    await agent.do("check", { target: 'treeitem "Bamboo"' });
+    assert.equal(await page.ask("box.checked"), true);
+  });
+
   scenario("of fields that share an id, a label names the nearest", async ({ agent, open }) => {
     const radio = (name) =>
       `<label for="pick" class="${name}"><input id="pick" type="radio" name="${name}">${name}</label>`;

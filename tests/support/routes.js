@@ -95,7 +95,12 @@ export function onEveryRoute(subject, define, options = {}) {
       before(async () => (context = await startRoute(route, options)));
       after(() => context?.world.close());
       afterEach(() => closeTabs(context.agent));
-      define((name, run) => testOn(route)(name, (t) => run({ ...context, t })));
+      const names = new Set();
+      define((name, run) => {
+        assert.ok(!names.has(name), `Two scenarios are called "${name}".`);
+        names.add(name);
+        testOn(route)(name, (t) => run({ ...context, t }));
+      });
     });
   }
 }

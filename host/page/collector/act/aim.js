@@ -9,6 +9,7 @@ import { MOVING_PROPERTIES, nextFrame, runningAnimations } from "../dom/timing.j
 import { byId, closest, contains, elementAt, isRendered, parentOf } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
+import { noteCarouselsAround } from "./carousels.js";
 import { checkPress } from "./hit-target.js";
 import { hitTest, obstacle, pointUnderClearLayer, pressTargets } from "./hit-test.js";
 import { mayCommitField } from "./left-field.js";
@@ -51,6 +52,7 @@ export async function aim(handle, { field, enabled, press, still, place, attempt
   let result = blankPoint ? { point: blankPoint } : test();
   if (!still && (!("point" in result) || attempt > 0)) {
     if ("blocked" in result && result.blocked === "pill") return blocked("pill", result.at);
+    if (press && !field) noteCarouselsAround(shown);
     // Another alignment at each attempt gets the element clear of a sticky bar on either edge.
     shown.scrollIntoView({ block: ALIGNMENTS[attempt % ALIGNMENTS.length], inline: "center", behavior: "instant" });
     await nextFrame();

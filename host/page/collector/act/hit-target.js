@@ -9,6 +9,7 @@ import { nameOf } from "../dom/names.js";
 import { sourceText } from "../dom/text.js";
 import { byId, contains, elementAt, focusedElement } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
+import { putCarouselsBack } from "./carousels.js";
 import { contextOfKey, controlAt, controlContext, requestOf } from "./control-context.js";
 import { innerControlAt, pressTargets, reaches } from "./hit-test.js";
 /** @import { Point } from "../dom/geometry.js" */
@@ -201,6 +202,7 @@ export function isUnderPointer() {
 export function takeVerdict() {
   const seen = activeCheck?.verdict ?? null;
   activeCheck = undefined;
+  putCarouselsBack();
   return seen;
 }
 

@@ -142,8 +142,10 @@ export function reaches(owner, element, hit) {
   if (met === owner || met === element) return true;
   if (!met) return false;
   // A wrapper that holds nothing but one control, such as a web component, stands for that control. And the text
-  // inside a control is reached through that control.
-  if (contains(met, element)) return CONTROL_ROLES.has(roleOf(met)) && (hit === met || contains(element, hit));
+  // inside a control is reached through that control, as is a checkbox that lets each press through to it.
+  const liesOnHit = () => hit && contains(hit, element) && getComputedStyle(element).pointerEvents === "none";
+  if (contains(met, element))
+    return CONTROL_ROLES.has(roleOf(met)) && Boolean(hit === met || contains(element, hit) || liesOnHit());
   const isInside = owner === element && contains(owner, met) && !owner.matches("tr, [role=row]");
   return isInside && (faceAround(met) === element || shownContent(owner) === shownContent(met));
 }
