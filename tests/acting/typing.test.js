@@ -21,6 +21,26 @@ onEveryRoute("typing and choosing", (scenario) => {
     assert.match(await agent.do("type", { target: "label=Day", text: "2027-03-04" }), /may want another format/);
   });
 
+  scenario("a date is read back once its calendar has closed", async ({ agent, open }) => {
+    // It takes each date that is no 13th as it is typed, and shows the last that it took as it closes.
+    const page = await open(`<form style="padding: 40px"><label>Day <input id="day"></label>
+      <div id="month" hidden style="position: absolute; width: 200px"></div></form>
+      <script>for (let n = 1; n <= 31; n++) month.innerHTML += "<span>" + n + "</span>";
+        let taken = "";
+        day.onfocus = () => (month.hidden = false);
+        day.oninput = () => day.value.endsWith("/13/2027") || (taken = day.value.replace(/\\b\\d\\b/g, "0$&"));
+        onmousedown = () => ((month.hidden = true), (day.value = taken))</script>`);
+    assert.match(
+      await agent.do("type", { target: "label=Day", text: "03/13/2027" }),
+      /but the page changed it to "03\/13\/202"/,
+    );
+    assert.match(
+      await agent.do("type", { target: "label=Day", text: "3/4/2027" }),
+      /"Day"\. The page changed it to "03\/04\/2027"/,
+    );
+    assert.equal(await page.ask("document.activeElement.id"), "day");
+  });
+
   scenario("text replaces or appends, in any script, by trusted input", async ({ agent, open }) => {
     const page = await open(
       `<input id="a" aria-label="A" value="old" oninput="event.isTrusted || saw.push('forged')">`,

@@ -57,6 +57,29 @@ onEveryRoute(
       assert.deepEqual(await received(page, 2), ["letter.txt", "my letter"]);
     });
 
+    for (const [place, [html, saw]] of Object.entries({
+      "the file's name": ["letter.txt <button type=button>Remove</button>", ["sent"]],
+      "a picture": ["<canvas width=60 height=60></canvas>", ["sent"]],
+      "no sign of the file": ["Try again tomorrow", []],
+    })) {
+      scenario(
+        `a form whose input gives way to ${place} is ${saw.length ? "" : "not "}sent`,
+        async ({ agent, open }) => {
+          const page =
+            await open(`<form method="post" onsubmit="saw.push('sent'); return false"><label>Title <input required></label>
+          <p><label>Letter <input type="file" onchange="closest('p').innerHTML = &quot;${html}&quot;"></label></p><button>Save</button></form>`);
+          const answer = await agent.form("fill", {
+            values: { Title: "Hi", files: { Letter: "letter.txt" } },
+            allow_submit: true,
+          });
+          assert.deepEqual(
+            [await page.saw(), answer.counts.committed, answer.unused_values],
+            [saw, 1 + saw.length, undefined],
+          );
+        },
+      );
+    }
+
     scenario("files reach a hidden input, and a chooser that a button opens", async ({ agent, open, world }) => {
       const page = await open(`${TAKE}<label>Papers <input type="file" multiple hidden onchange="take(this)"></label>
       <button onclick="Object.assign(document.createElement('input'), { type: 'file', onchange() { take(this) } }).click()">Attach</button>`);

@@ -156,6 +156,19 @@ onEveryRoute("real widgets", (scenario) => {
     }
   });
 
+  scenario("CodeMirror 5 is a field of its form, and its line numbers are no value", async (context) => {
+    const page = await openWidget(
+      context,
+      `import CodeMirror from "codemirror5"; CodeMirror.fromTextArea(document.getElementById("query"), { lineNumbers: true });`,
+      `${styles("codemirror5/lib/codemirror.css")}<form onsubmit="setTimeout(() => saw.push(query.value)); return false">
+        <div><label for="query">Query *</label><div role="toolbar"><button type="button" aria-label="Create link">&nbsp;</button></div>
+        <textarea id="query" name="query"></textarea></div><button>Save</button></form>`,
+    );
+    assert.equal((await context.agent.form("gate_check")).blockers[0].code, "required_empty");
+    await context.agent.form("fill", { values: { Query: "select (1,\n  2)" }, allow_submit: true });
+    assert.deepEqual(await page.saw(), ["select (1,\n  2)"]);
+  });
+
   scenario("Monaco: replacing twice does not double, and code is not indented again", async (context) => {
     for (const editContext of [true, false]) {
       const page = await openWidget(

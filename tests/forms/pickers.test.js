@@ -37,6 +37,18 @@ onEveryRoute("pickers in a form", (scenario) => {
     assert.deepEqual(await page.ask("[behind.value, town.value]"), ["", "Ely"]);
   });
 
+  scenario("OK submits a dialog's form, and no other", async ({ agent, open }) => {
+    const fields = `<label>Town <input></label><button type="button" onclick="saw.push('OK')">OK</button>`;
+    for (const [html, saw] of [
+      [`<dialog id="modal">${fields}</dialog><script>modal.showModal()</script>`, ["OK"]],
+      [fields, []],
+    ]) {
+      const page = await open(html);
+      await agent.form("fill", { values: { Town: "Ely" }, allow_submit: true });
+      assert.deepEqual(await page.saw(), saw);
+    }
+  });
+
   scenario("no row is pressed to close a calendar", async ({ agent, open }) => {
     const page = await open(`<form><ul><li style="padding: 20px">${calendar()}${LATER_FIELDS}</li></ul></form>
       <script>onclick = ({ target }) => void saw.push(target.localName)</script>`);

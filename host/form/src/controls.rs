@@ -4,7 +4,7 @@ use pillion_model::Node;
 use serde::Deserialize;
 
 use crate::normal::words;
-use crate::vocabulary::{ADVANCE, FILLERS, REVIEW, SAVE, SIDEWAYS, SUBMIT, SUBMITTED};
+use crate::vocabulary::{ADVANCE, FILLERS, OKAY, REVIEW, SAVE, SIDEWAYS, SUBMIT, SUBMITTED};
 
 const MAX_WORDS: usize = 5;
 
@@ -28,6 +28,9 @@ pub struct FormControl {
     /// What it adds to the submission.
     pub sends: String,
     pub disabled: bool,
+    /// Only there is "OK" surely the form's. Elsewhere it may be a banner's.
+    #[serde(rename = "isInModal")]
+    pub is_in_modal: bool,
     #[serde(skip)]
     pub reference: u32,
     #[serde(skip)]
@@ -44,7 +47,7 @@ impl FormControl {
             Some(Purpose::Submit)
         } else if says(ADVANCE.occur_in(&name)) {
             Some(Purpose::Advance)
-        } else if says(SAVE.lead(&name).is_some()) {
+        } else if says(SAVE.lead(&name).is_some()) || self.is_in_modal && !self.submits && OKAY.is(&name) {
             Some(Purpose::Save)
         } else {
             self.submits.then_some(Purpose::Unnamed)

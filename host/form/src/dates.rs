@@ -26,10 +26,24 @@ pub fn month_names(month: u8) -> impl Iterator<Item = &'static str> {
 }
 
 /// Whether a text is three numbers that could be a date in some order.
-pub(crate) fn looks_like_date(text: &str) -> bool {
+pub fn looks_like_date(text: &str) -> bool {
     let lengths: Vec<_> =
         text.split(['-', '/', '.']).map(|part| part.trim().parse::<u16>().map(|_| part.trim().len())).collect();
     matches!(lengths[..], [Ok(4), Ok(..=2), Ok(..=2)] | [Ok(..=2), Ok(..=2), Ok(2 | 4)])
+}
+
+/// Whether a page that shows `shown` has only written the date `typed` in its own way. It can read an ISO date in just one
+/// way. Any other must keep the order of its numbers, or show its month by name.
+pub fn is_same_date(typed: &str, shown: &str) -> bool {
+    if let Some(date) = Date::parse(typed) {
+        return date.is_shown_by(shown);
+    }
+    let numbers =
+        |text: &str| text.split(['-', '/', '.']).map(|part| part.trim().parse().ok()).collect::<Option<Vec<u16>>>();
+    let Some(&[a, b, year]) = numbers(typed).as_deref().filter(|_| looks_like_date(typed)) else { return false };
+    let mut readings =
+        [(a, b), (b, a)].into_iter().filter_map(|(month, day)| Date::parse(&format!("{year}-{month}-{day}")));
+    numbers(shown).map_or_else(|| readings.any(|date| date.is_shown_by(shown)), |shown| shown == [a, b, year])
 }
 
 /// The part of a date that a field takes, if it takes only one.
@@ -178,12 +192,6 @@ impl Date {
             parts.sort_unstable();
             shown == parts
         })
-    }
-
-    /// Whether a text shows it with its month's name, so that the order of its parts leaves no doubt.
-    pub fn is_spelled_by(self, text: &str) -> bool {
-        let shown = words(text);
-        self.is_shown_by(text) && month_names(self.month).any(|name| shown.contains(&words(name).concat()))
     }
 
     /// In the format that a text names, as "dd/mm/yyyy" does.

@@ -284,6 +284,7 @@ phrases! {
     SAVE = "save|update|speichern|sichern|enregistrer|guardar|salvar|salva|opslaan|zapisz|spara|gem|lagre";
     ADVANCE = "next|continue|proceed|review|weiter|fortfahren|suivant|suivante|continuer|siguiente|continuar|seguinte|próximo|avançar
         avanti|continua|successivo|volgende|verder|doorgaan|dalej|nästa|fortsätt|næste|neste";
+    OKAY = "ok|okay";
     REVIEW = "review";
     /// What a button does that neither submits nor goes on.
     SIDEWAYS = "back|previous|prev|cancel|reset|clear|delete|deletion|test|remove|draft|later|add|another|continue edit|editing|upload

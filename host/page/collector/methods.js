@@ -1,7 +1,7 @@
 // The methods that Rust calls by name. `page/src/client.rs` gives the types of each.
 
 export { aim, throughFrame } from "./act/aim.js";
-export { calendarStep, noteCalendars } from "./act/calendar.js";
+export { calendarStep, noteCalendars, showsCalendar } from "./act/calendar.js";
 export { caretIn, keepCaretAfterBreak } from "./act/caret.js";
 export { contextOfElement } from "./act/control-context.js";
 export {
@@ -53,7 +53,7 @@ export { endRowScan, moveRowScan, readRowScan, startRowScan } from "./extract/ro
 export { afterAction, beginAction } from "./feedback/action.js";
 export { takeNotices } from "./feedback/notices.js";
 export { pageAfter, pageBefore } from "./feedback/page-state.js";
-export { readBlocks, textBesideField } from "./feedback/typed.js";
+export { readBlocks, showsFiles, textBesideField } from "./feedback/typed.js";
 export { focusPlainField, isFieldCovered, leaveField, scanForm } from "./forms/scan.js";
 export { hasWebMcp, timeZoneNamed } from "./read/browser-facts.js";
 export { holdsBotCheck, showsBotCheck } from "./read/captcha.js";

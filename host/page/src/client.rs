@@ -13,7 +13,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::actions::{
-    choose, editors, keyboard, lists, overrides, pointer, reach, scroll, secret, toggle, typing, upload,
+    choose, editors, keyboard, lists, overrides, pointer, reach, scroll, secret, text_field, toggle, upload,
 };
 use crate::engine::Rect;
 use crate::forms::{calendar, scan};
@@ -91,7 +91,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     hold_link();
     holds_bot_check(frame: u64) -> bool;
     inspect_chooser(element: Handle) -> choose::Chooser;
-    inspect_field(element: Handle, is_raw: bool) -> typing::Inspected;
+    inspect_field(element: Handle, is_raw: bool) -> text_field::Inspected;
     inspect_toggle(element: Handle) -> toggle::Toggle;
     inspect_upload(element: Handle) -> upload::UploadTarget;
     is_field_covered(field: Handle) -> bool;
@@ -135,6 +135,8 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     set_selected(select: u64, options: &[u64]);
     shown_text(element: Handle) -> String;
     shows_bot_check() -> bool;
+    shows_calendar(field: u64) -> bool;
+    shows_files(input: u64, names: &[String]) -> bool;
     shows_pdf() -> WithFrames<TextSearch>;
     shows_suggestions(field: u64) -> bool;
     shows_text(text: &str, secrets: &[String]) -> WithFrames<TextSearch>;

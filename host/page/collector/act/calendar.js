@@ -1,11 +1,12 @@
 // Finds the way to a day in a field's calendar.
 
 import { submitsForm } from "../dom/controls.js";
-import { isOutOfFlow } from "../dom/geometry.js";
+import { gapToLayer, isOutOfFlow } from "../dom/geometry.js";
 import { rawValueOf } from "../dom/names.js";
 import { allElements, ancestorsOf, byId, closest, contains, referenced } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
+import { hasComeWithField } from "./left-field.js";
 
 const DAY_CELLS = "[aria-label], [title], [data-date], [data-day], td[data-year]";
 const DATE_BOXES = "input:is(:not([type]), [type=text], [type=date])";
@@ -57,6 +58,22 @@ function visibleMonths(monthNames) {
 }
 
 /**
+ * Whether a layer with the days of a month hangs from a field, or has come with the typing into it.
+ * @param {number} id
+ */
+export function showsCalendar(id) {
+  const field = byId(id);
+  if (!field) return false;
+  const isDay = (/** @type {Element} */ at) => !at.firstElementChild && /^\s*\d\d?\s*$/.test(at.textContent ?? "");
+  const hasMonth = (/** @type {Element | undefined} */ layer) => layer && allElements(layer).filter(isDay).length >= 28;
+  const lastDays = allElements().filter((at) => isDay(at) && Number(at.textContent) === 28 && isVisible(at));
+  return lastDays.some((day) => {
+    const around = aroundMonth(day, field);
+    return hasMonth(around.findLast(isOutOfFlow)) && (around.some(hasComeWithField) || monthHangsFrom(day, field));
+  });
+}
+
+/**
  * The months that showed before the field was pressed. Their ancestors are kept too, since a month may be drawn anew.
  * @type {{ grid: WeakRef<Element>, around: WeakSet<Element> }[]}
  */
@@ -91,11 +108,9 @@ function monthHangsFrom(grid, field) {
   if (!layer) return undefined;
   const own = layer.getBoundingClientRect();
   const distance = (/** @type {Element} */ box) => {
-    const { top, bottom, left, right } = box.getBoundingClientRect();
-    const gap = Math.min(Math.abs(own.top - bottom), Math.abs(top - own.bottom));
-    return gap > 40 || left > own.right || right < own.left
-      ? Infinity
-      : gap + Math.min(Math.abs(own.left - left), Math.abs(own.right - right));
+    const its = box.getBoundingClientRect();
+    const gap = Math.abs(gapToLayer(own, its));
+    return gap > 40 ? Infinity : gap + Math.min(Math.abs(own.left - its.left), Math.abs(own.right - its.right));
   };
   const others = allElements().filter(
     (at) => at !== field && at.matches(DATE_BOXES) && !contains(layer, at) && isVisible(at),

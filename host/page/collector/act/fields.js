@@ -2,6 +2,7 @@
 
 import { codeBoxes, controlOf, labelsOf } from "../../../broker/page/sensitive.js";
 import { formAround, PICKER_TYPES, takesText } from "../dom/controls.js";
+import { isHiddenEditorInput } from "../dom/editors.js";
 import { liesWithin } from "../dom/geometry.js";
 import {
   fromHandle,
@@ -16,7 +17,7 @@ import { holdsSecret, nameOf, rawValueOf } from "../dom/names.js";
 import { checkedState, isBackingInput, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
 import { queuedTasks } from "../dom/timing.js";
 import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
-import { isConcealed, isVisible, onlyShowsValue } from "../dom/visibility.js";
+import { isVisible, onlyShowsValue } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { watchCaret } from "./caret.js";
 import { checkKeys } from "./hit-target.js";
@@ -55,17 +56,6 @@ export function controlFor(element, accepts) {
 export function segmentsOf(field) {
   const isSegment = (/** @type {Element} */ part) => roleOf(part) === "spinbutton" && part.localName !== "input";
   return isSegment(field) ? [field] : allElements(field).filter((part) => isSegment(part) && isRendered(part));
-}
-
-/**
- * Whether a field only takes the keys for an editor that draws its text elsewhere.
- * @param {Element} field
- */
-function isHiddenEditorInput(field) {
-  if (!(field instanceof HTMLTextAreaElement)) return field instanceof HTMLElement && Boolean(field.editContext);
-  const style = getComputedStyle(field);
-  const clipped = (parentOf(field)?.clientHeight ?? 1) === 0 && style.position === "absolute";
-  return isConcealed(style) || field.offsetWidth < 10 || Number(style.zIndex) < 0 || clipped;
 }
 
 /** @param {Element} field */
@@ -119,10 +109,8 @@ export function inspectField(handle, isRaw) {
     entrusted: holdsFilledSecret(field),
     value: textField ? readField(handleOf(field)) : "",
     greatest: segmentsOf(field).map((segment) => Number(segment.ariaValueMax) || 0),
-    hasPicker:
-      field.matches("input:is([aria-haspopup=dialog], [aria-haspopup=grid])") &&
-      labelsOf(field).length > 0 &&
-      formAround(field) !== undefined,
+    staysWhenLeft: field.localName === "input" && labelsOf(field).length > 0 && formAround(field) !== undefined,
+    declaresPicker: field.matches("[aria-haspopup=dialog], [aria-haspopup=grid]"),
     bounds: ["min", "max"].map((end) =>
       parseFloat(field.getAttribute(end) ?? field.getAttribute(`aria-value${end}`) ?? ""),
     ),

@@ -5,11 +5,13 @@ import { BUTTONS, formAround } from "../dom/controls.js";
 import { hangsFrom, isOutOfFlow, overlap, POP_UP_GAP, viewportBox } from "../dom/geometry.js";
 import { ROW_SELECTOR } from "../dom/identity.js";
 import { actionSelector } from "../dom/listeners.js";
+import { rawValueOf } from "../dom/names.js";
 import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
 import { cachedForNow } from "../dom/timing.js";
 import { allElements, ancestorsOf, byId, contains, elementAt, pageElements, parentOf } from "../dom/tree.js";
 import { isVisible, rgbaOf } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
+import { showsCalendar } from "./calendar.js";
 import { hasComeWithField, takeRecentlyShown } from "./left-field.js";
 import { widgetAround } from "./options.js";
 /** @import { Point } from "../dom/geometry.js" */
@@ -65,7 +67,8 @@ export function hasOpenList(field) {
 }
 
 /**
- * Whether a list or picker of this field's form says that it is open, or what came with the typing is a list or lies over another control.
+ * Whether a list or picker of this field's form says that it is open, or what came with the typing is a list or a calendar, or
+ * lies over another control.
  * @param {number} id
  */
 export function hasOpenPicker(id) {
@@ -82,7 +85,7 @@ export function hasOpenPicker(id) {
   open.forEach((box) => leftOpen.add(box));
   const isInTheWay = (/** @type {Element} */ at) =>
     isNewList(at, (part) => shown.has(part)) || (at.matches(`input, select, textarea, ${BUTTONS}`) && isCovered(at));
-  return open.length > 0 || parts.some(isInTheWay);
+  return open.length > 0 || parts.some(isInTheWay) || (/\d/.test(rawValueOf(field)) && showsCalendar(id));
 }
 
 /**

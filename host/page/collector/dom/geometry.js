@@ -107,14 +107,23 @@ export const isOutOfFlow = (element) => /absolute|fixed/.test(getComputedStyle(e
 export const POP_UP_GAP = 16;
 
 /**
+ * The gap between a field and a layer below or above it. It is negative if they overlap, and infinite for one to the side.
+ * @param {Box} layer
+ * @param {Box} field
+ */
+export function gapToLayer(layer, field) {
+  const isInLine = layer.left <= field.right && layer.right >= field.left;
+  return isInLine ? Math.max(layer.top - field.bottom, field.top - layer.bottom) : Infinity;
+}
+
+/**
  * Whether a layer hangs from a field, or stands on it.
  * @param {Element} layer
  * @param {Element} field
  */
 export function hangsFrom(layer, field) {
-  const [its, own] = [layer.getBoundingClientRect(), field.getBoundingClientRect()];
-  const gap = Math.max(its.top - own.bottom, own.top - its.bottom);
-  return its.left < own.right && its.right > own.left && gap > -3 && gap < POP_UP_GAP;
+  const gap = gapToLayer(layer.getBoundingClientRect(), field.getBoundingClientRect());
+  return gap > -3 && gap < POP_UP_GAP;
 }
 
 /** Whether a box leaves a part of the page beside it in view. @param {Element} box */

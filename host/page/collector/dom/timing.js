@@ -82,3 +82,15 @@ export function cachedForNow(find) {
     return (known ??= [find()])[0];
   };
 }
+
+/**
+ * Gives a function that runs a test only once for each element.
+ * @template {Element} T
+ * @param {(element: T) => boolean} test
+ * @returns {(element: T) => boolean}
+ */
+export function onceEach(test) {
+  /** @type {Map<T, boolean>} */
+  const results = new Map();
+  return (element) => results.get(element) ?? Boolean(results.set(element, test(element)).get(element));
+}

@@ -1,12 +1,17 @@
-// What a page has made of typed text outside the field, as a field for tags or a block editor does.
+// What a page has made of an input outside its field, as a field for tags, a block editor or an upload's widget does.
 
 import { holdsSecret, rawValueOf, shownContent } from "../dom/names.js";
 import { isEditingHost } from "../dom/roles.js";
 import { sourceText } from "../dom/text.js";
 import { allElements, byId, closest, contains, isRendered, shadowOf } from "../dom/tree.js";
+import { isSeeable } from "../dom/visibility.js";
 import { addedNodes, changedNodes, searchForNotices } from "./notices.js";
 
 const MAX_NEW_TEXT_CHARS = 20_000;
+/** A page may shorten a file's name, but leaves this much of it. */
+const NAME_START_CHARS = 8;
+/** A smaller picture is an icon. */
+const LEAST_PREVIEW_SIZE = 32;
 
 /**
  * The text that has come up around a field since the action began. Null if nothing with text has.
@@ -22,6 +27,25 @@ export function textBesideField(id) {
     return (isBeside && textOf()) || [];
   });
   return texts.length ? texts.join(" ").slice(-MAX_NEW_TEXT_CHARS) : null;
+}
+
+/**
+ * Whether the page has brought up a picture, or the start of each file's name, since the action began.
+ * @param {number} id Of the input that the files were given to.
+ * @param {string[]} names
+ */
+export function showsFiles(id, names) {
+  const text = (textBesideField(id) ?? "").toLowerCase();
+  const isPreview = (/** @type {Element} */ at) =>
+    at.matches("canvas, video, img:not([src$='.svg'], [src^='data:image/svg'])") && isSeeable(at, LEAST_PREVIEW_SIZE);
+  const added = changedNodes.filter((node) => node instanceof Element).flatMap((at) => [at, ...allElements(at)]);
+  const starts = names.map((name) =>
+    name
+      .replace(/\.\w+$/, "")
+      .slice(0, NAME_START_CHARS)
+      .toLowerCase(),
+  );
+  return starts.every((start) => text.includes(start)) || added.some(isPreview);
 }
 
 /**

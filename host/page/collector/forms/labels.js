@@ -2,7 +2,6 @@
 
 import { controlOf, labelsOf } from "../../../broker/page/sensitive.js";
 import { BUTTONS } from "../dom/controls.js";
-import { editorLabels } from "../dom/editors.js";
 import { isOutOfFlow } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import {
@@ -16,12 +15,21 @@ import {
   titleSources,
 } from "../dom/names.js";
 import { checkedState, isDisabled, roleOf } from "../dom/roles.js";
+import { takenLabels } from "../dom/taken-labels.js";
 import { cut, sourceText, squash } from "../dom/text.js";
 import { allElements, ancestorsOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
-import { columnHeaderOf, labelsOfHiddenTwin } from "../read/label-beside.js";
+import { columnHeaderOf } from "../read/label-beside.js";
 import { coveringModal, FORM_PARTS, groupElementOf, GROUPINGS, isBoxAfterTags } from "./parts.js";
 /** @import { Layout, Unit } from "./parts.js" */
+
+/**
+ * @typedef {object} FieldLabel
+ * @property {string} text
+ * @property {Element[]} sources The elements that show it.
+ * @property {string} [beside] The text next to the field, where that is not taken as the label.
+ * @property {string} [own] The name of an editor that has taken over another control's label.
+ */
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const DRAWN_HEADINGS = "[class*=title i], [class*=heading i], [class*=header i], [class*=legend i]";
@@ -140,13 +148,12 @@ function drawnPlaceholderOf({ nextElementSibling: next }) {
 }
 
 /**
- * A control's label. Where the placeholder is taken as the label, `beside` is the text next to the control.
- * An editor that has taken over a label may have a name of its `own` too.
+ * The label of a single control.
  * @param {Element} element
  * @param {Element | undefined} backing
  * @param {Layout} layout
  * @param {Set<Element>} errors
- * @returns {{ text: string, sources: Element[], beside?: string, own?: string }}
+ * @returns {FieldLabel}
  */
 export function labelOfControl(element, backing, layout, errors) {
   const controls = backing ? [element, backing] : [element];
@@ -163,12 +170,11 @@ export function labelOfControl(element, backing, layout, errors) {
   // A label around a select holds what has been chosen too.
   const holdsValue = roleOf(element) === "combobox" && labels[0]?.contains(element) && labelled.includes(own);
   const text = textOfLabels(named, skipped) || (holdsValue && own) || labelled || own || content;
-  const ofEditor = editorLabels().get(element);
-  if (ofEditor) return { text: textOfLabels([ofEditor], skipped), sources: [ofEditor], own: text };
+  // An editor's own name is mostly its maker's, such as "Rich Text Area".
+  const taken = text && element.localName === "input" ? undefined : takenLabels().get(element);
+  if (taken) return { text: textOfLabels([taken], skipped), sources: [taken], own: text };
   if (text) return { text, sources: [...named, ...labels] };
 
-  const inherited = labelsOfHiddenTwin(element);
-  if (inherited.length) return { text: textOfLabels(inherited, skipped), sources: inherited };
   const header = columnHeaderOf(element);
   if (header && roleOf(element) === "radio" && !element.closest("td")?.textContent?.trim())
     return { text: textOfLabels([header], skipped), sources: [] };
@@ -192,7 +198,7 @@ export function labelOfControl(element, backing, layout, errors) {
  * @param {Element} wrapper
  * @param {Layout} layout
  * @param {Set<Element>} errors
- * @returns {{ text: string, sources: Element[], beside?: string, own?: string }}
+ * @returns {FieldLabel}
  */
 export function labelOfUpload(input, wrapper, layout, errors) {
   const own = labelOfControl(input, undefined, layout, errors);
@@ -212,7 +218,7 @@ export function labelOfUpload(input, wrapper, layout, errors) {
  * @param {Unit} unit
  * @param {Layout} layout
  * @param {Set<Element>} errors
- * @returns {{ text: string, sources: Element[], beside?: string, own?: string }}
+ * @returns {FieldLabel}
  */
 export function labelOfGroup({ members }, layout, errors) {
   const isOwn = (/** @type {Element} */ at) => layout.counts.get(at) === 1 && contains(at, members.at(-1));

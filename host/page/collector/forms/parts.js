@@ -5,12 +5,13 @@ import { kindOf } from "../act/fields.js";
 import { hitTest } from "../act/hit-test.js";
 import { boxOverVeil } from "../dom/backdrop.js";
 import { formAround, PICKER_TYPES, takesText } from "../dom/controls.js";
+import { editorAround } from "../dom/editors.js";
 import { hangsFrom, isOutOfFlow, isPageRoot, pageBox, showsIn, withMargin } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { holdsSecret, nameOf, titleOf } from "../dom/names.js";
 import { isBesideContent, isCustomRadio, roleOf } from "../dom/roles.js";
 import { faceOf, selectBehind } from "../dom/select-faces.js";
-import { cachedForNow } from "../dom/timing.js";
+import { cachedForNow, onceEach } from "../dom/timing.js";
 import { allElements, closest, contains, idOf, isRendered, pageElements, parentOf } from "../dom/tree.js";
 import { hasDrawing, isSeeable, openModal } from "../dom/visibility.js";
 import { isInBotCheck } from "../read/captcha.js";
@@ -64,6 +65,8 @@ export function isUsable(element, kind) {
   const skipped = element.getAttribute("tabindex") === "-1";
   const isDrawnApart = /^(checkbox|radio|file)$/.test(kind);
   if (faceOf(element)) return false;
+  const editor = editorAround(element);
+  if (editor) return isSeeable(editor, 8);
   if (skipped && !isDrawnApart && closest(element, (at) => at.getAttribute("aria-hidden") === "true")) return false;
   // A honeypot field may lie behind the page's own content.
   if (Number(getComputedStyle(element).zIndex) < 0 && !isDrawnApart && kind !== "combobox") return false;
@@ -169,30 +172,52 @@ function holdsOneChoice({ elements }) {
 }
 
 /**
- * A key that the radio buttons or checkboxes of one field share.
- * @param {Element} element
- * @param {string} kind
- * @param {Map<Element, string>} kinds
- * @param {Map<Element, boolean>} wholes Whether each group that was met so far is one field.
- * @returns {unknown}
+ * A key for the name that a radio button or a checkbox has in its form.
+ * @param {Element} toggle
+ * @param {string | null | undefined} name
  */
-function groupKeyOf(element, kind, kinds, wholes) {
-  const box = closest(element, kind === "radio" ? "[role=radiogroup]" : GROUPINGS);
-  const root = element.getRootNode();
+const keyOfName = (toggle, name) => name && `${roleOf(toggle) === "radio"} ${idOf(groupElementOf(toggle))} ${name}`;
+
+/**
+ * A key that the radio buttons of one field share.
+ * @param {Element} radio
+ * @param {(fieldset: HTMLFieldSetElement) => boolean} isOneChoice
+ */
+function keyOfRadio(radio, isOneChoice) {
+  const [fieldset, box, root] = [radio.closest("fieldset"), closest(radio, "[role=radiogroup]"), radio.getRootNode()];
+  if (fieldset && isOneChoice(fieldset)) return fieldset;
   // A component that is one radio button has the name itself.
-  const host = kind === "radio" && !box && root instanceof ShadowRoot ? root.host : undefined;
-  const own = (element instanceof HTMLInputElement && element.name) || host?.getAttribute("name");
-  const name = own && `${kind} ${idOf(groupElementOf(element))} ${own}`;
-  const group = kind === "radio" ? element.closest("fieldset") : box;
-  if (group && !wholes.has(group))
-    wholes.set(group, isCheckboxList(group, kinds) || (group instanceof HTMLFieldSetElement && holdsOneChoice(group)));
-  if (group && wholes.get(group)) return group;
-  if (kind === "radio") return name || (box ?? parentOf(element));
-  // Checkboxes that read alike, and have no values, are no options of one question.
-  const isTwin = (/** @type {Element} */ other) => other !== element && nameOf(other) === nameOf(element);
-  const isApart =
-    own && !element.hasAttribute("value") && nameOf(element) && [...document.getElementsByName(own)].some(isTwin);
-  return (!isApart && name) || element;
+  const host = !box && root instanceof ShadowRoot ? root.host : undefined;
+  const name = (radio instanceof HTMLInputElement && radio.name) || host?.getAttribute("name");
+  return keyOfName(radio, name) || (box ?? parentOf(radio));
+}
+
+/**
+ * The checkboxes that read like another of their name, and have no values. They are no options of one question.
+ * @param {Element[]} checkboxes
+ */
+function twinsAmong(checkboxes) {
+  const bare = checkboxes.filter((box) => box.matches("input[name]:not([value])") && nameOf(box));
+  const alike = Map.groupBy(bare, (box) => `${box.getAttribute("name")} ${nameOf(box)}`);
+  return new Set([...alike.values()].filter((boxes) => boxes.length > 1).flat());
+}
+
+/**
+ * Gives a function from each control to a key that all the controls of its field share.
+ * @param {Map<Element, string>} kinds
+ * @returns {(control: Element) => unknown}
+ */
+function fieldKeys(kinds) {
+  const isOneChoice = onceEach(holdsOneChoice);
+  const isList = onceEach((/** @type {Element} */ box) => isCheckboxList(box, kinds));
+  const twins = twinsAmong([...kinds.keys()].filter((control) => kinds.get(control) === "checkbox"));
+  return (control) => {
+    if (kinds.get(control) === "radio") return keyOfRadio(control, isOneChoice);
+    if (kinds.get(control) !== "checkbox") return control;
+    const box = closest(control, GROUPINGS);
+    if (box && isList(box)) return box;
+    return (control instanceof HTMLInputElement && !twins.has(control) && keyOfName(control, control.name)) || control;
+  };
 }
 
 /**
@@ -217,11 +242,8 @@ export function unitsAmong(elements) {
       kinds.set((isSegment && closest(element, "[role=group]")) || element, kind);
     }
   }
-  /** @type {Map<Element, boolean>} */
-  const wholes = new Map();
-  const groups = Map.groupBy(kinds, ([element, kind]) =>
-    /^(radio|checkbox)$/.test(kind) ? groupKeyOf(element, kind, kinds, wholes) : element,
-  );
+  const keyOf = fieldKeys(kinds);
+  const groups = Map.groupBy(kinds, ([element]) => keyOf(element));
   const units = [...groups.values()].map((pairs) => {
     const [[, kind]] = pairs;
     const members = pairs.map(([element]) => element);

@@ -10,7 +10,7 @@ import { hintOf } from "../dom/hints.js";
 import { fromHandle, handleOf } from "../dom/identity.js";
 import { nameOf, notePasswords, rawValueOf, textOfLabels } from "../dom/names.js";
 import { checkedState, isBesideContent, isDisabled, isFrame, isReadOnly, roleOf } from "../dom/roles.js";
-import { cut, squash } from "../dom/text.js";
+import { cut, sourceText, squash } from "../dom/text.js";
 import {
   allElements,
   closest,
@@ -24,7 +24,7 @@ import {
 } from "../dom/tree.js";
 import { isSeeable, onlyShowsValue } from "../dom/visibility.js";
 import { isInBotCheck, showsBotCheck } from "../read/captcha.js";
-import { labelOfEditor } from "../read/label-beside.js";
+import { takenLabelOf } from "../read/label-beside.js";
 import { summary } from "../read/snapshot.js";
 import { Walk } from "../read/walk.js";
 import { closedSections } from "./closed.js";
@@ -204,11 +204,20 @@ function formButtons(elements, groups) {
   );
   const withFields = buttons.filter((button) => groups.has(groupElementOf(button)));
   const inForms = withFields.filter((button) => groupElementOf(button) instanceof HTMLFormElement);
+  const withSubmitButton = new Set(inForms.filter(submittedForm).map(groupElementOf));
+  // An editor's "Create link" is no way on.
+  const isTool = (/** @type {Element} */ button) =>
+    button.matches("[role=toolbar] *") &&
+    !submittedForm(button) &&
+    !sourceText(button) &&
+    withSubmitButton.has(groupElementOf(button));
   const controls = [...new Set([...inForms, ...withFields, ...buttons])]
     .slice(0, MAX_FORM_BUTTONS)
     .filter(
       (button) =>
-        !button.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog])") && isSeeable(button),
+        !button.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog])") &&
+        !isTool(button) &&
+        isSeeable(button),
     )
     .map((button) => ({
       node: formNode(button, nameOf(button)),
@@ -216,6 +225,7 @@ function formButtons(elements, groups) {
       submits: Boolean(submittedForm(button)),
       sends: ["name", "value", "formaction"].map((name) => button.getAttribute(name) ?? "").join(),
       disabled: isDisabled(button),
+      isInModal: modal !== undefined,
     }));
   return { controls, isCut: withFields.length > MAX_FORM_BUTTONS };
 }
@@ -304,7 +314,7 @@ export function scanForm() {
     controls: buttons.controls,
     buttonsAreCut: buttons.isCut,
     groups: [...new Set(holders)].map((holder) => formGroup(holder, form.unclaimed, form.used, labels)),
-    frames: frames.map((frame) => [idOf(frame), idOf(groupElementOf(frame)), labelOfEditor(frame)]),
+    frames: frames.map((frame) => [idOf(frame), idOf(groupElementOf(frame)), takenLabelOf(frame)]),
     embeds: frames.filter((frame) => frame.localName === "embed").map(idOf),
     traps: unseen.filter((at) => !form.used.has(at) && !inClosed.has(at) && takesText(at) && isRendered(at)).length,
     isCut,

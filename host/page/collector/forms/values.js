@@ -3,8 +3,9 @@
 import { readField, segmentsOf } from "../act/fields.js";
 import { OPTION_SELECTOR, optionFacts } from "../act/options.js";
 import { takesText } from "../dom/controls.js";
+import { editorAround } from "../dom/editors.js";
 import { handleOf } from "../dom/identity.js";
-import { holdsSecret, rawValueOf } from "../dom/names.js";
+import { holdsSecret, rawValueOf, textOfLabels } from "../dom/names.js";
 import { checkedState, isBackingInput, isReadOnly, roleOf } from "../dom/roles.js";
 import { selectBehind } from "../dom/select-faces.js";
 import { sourceText, squash } from "../dom/text.js";
@@ -153,6 +154,13 @@ function segmentsValue(field) {
 }
 
 /**
+ * The text that a code editor shows, without its line numbers and its placeholder. Of a long text that is only a part.
+ * @param {Element} editor
+ */
+const drawnCode = (editor) =>
+  textOfLabels([editor], editor.querySelectorAll("textarea, [class*=gutter i], [class*=placeholder i]"));
+
+/**
  * What a field with no options holds.
  * @param {Element} element
  * @param {string} kind
@@ -162,6 +170,8 @@ function segmentsValue(field) {
 export function valuesOf(element, kind, wrapper) {
   if (kind === "file") return filesIn(/** @type {HTMLInputElement} */ (element), wrapper);
   if (kind === "checkbox") return checkedState(element) === "true" ? ["true"] : [];
+  const editor = editorAround(element);
+  if (editor) return [drawnCode(editor)];
   if (kind === "password") return rawValueOf(element) ? ["(hidden)"] : [];
   return [kind === "date" && element.localName !== "input" ? segmentsValue(element) : rawValueOf(element)];
 }

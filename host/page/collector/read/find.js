@@ -2,7 +2,6 @@
 
 import { labelsOf } from "../../../broker/page/sensitive.js";
 import { boxOverVeil } from "../dom/backdrop.js";
-import { editorLabels } from "../dom/editors.js";
 import { hintOf } from "../dom/hints.js";
 import { hoverHostOf, revealedByHover } from "../dom/hover.js";
 import { identityHash, lookalikesOf, rowText } from "../dom/identity.js";
@@ -19,10 +18,11 @@ import {
 import { inReadingOrder } from "../dom/reading-order.js";
 import { CONTROL_ROLES, FIELD_ROLES, isPartOfToggle, roleOf } from "../dom/roles.js";
 import { faceAround, faceOf, selectBehind } from "../dom/select-faces.js";
+import { takenLabels } from "../dom/taken-labels.js";
 import { squash } from "../dom/text.js";
 import { allElements, byId, childrenOf, closest, contains, isRendered, pageElements, parentOf } from "../dom/tree.js";
 import { childFrames, isConcealed, isVisible, openModal } from "../dom/visibility.js";
-import { labelBeside, labelOfEditor } from "./label-beside.js";
+import { labelBeside, takenLabelOf } from "./label-beside.js";
 import { describe, everyLine } from "./lines.js";
 import { couldLeakSecret, withoutSecretAttributes } from "./secret-probes.js";
 import { summary } from "./snapshot.js";
@@ -138,7 +138,7 @@ function candidatesFor({ kind, value }) {
     const labelled =
       "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false]), button[id], [aria-label], [aria-labelledby]";
     const isLabelled = (/** @type {Element} */ at) =>
-      at.matches(labelled) || editorLabels().has(at) || (at.localName === "button" && hasLabel(at));
+      at.matches(labelled) || takenLabels().get(at) !== undefined || (at.localName === "button" && hasLabel(at));
     return [...new Set(all.filter(isLabelled).map((element) => faceOf(element) ?? faceAround(element) ?? element))];
   }
   return all.filter((element) => roleOf(element) === value);
@@ -168,7 +168,7 @@ function drawnCandidates({ kind, value }) {
 function lesserTextsFor(element, { kind }) {
   if (kind === "text") return everyLine(new Walk(false).from(element)).map((line) => line.name);
   if (kind === "placeholder") return [];
-  if (kind === "label" && labelOfEditor(element)) return [labelOfEditor(element)];
+  if (kind === "label" && element.localName !== "input" && takenLabelOf(element)) return [takenLabelOf(element)];
   if (FIELD_ROLES.has(roleOf(element))) return [labelBeside(element), selectBehind(element) ? rawValueOf(element) : ""];
   const hasLigature = [...element.querySelectorAll("*")].slice(0, 4).some((at) => isLigature(at.textContent ?? "", at));
   return hasLigature ? [ownText(element)] : [];

@@ -1,19 +1,16 @@
 // The label that a person reads beside a field, where the markup does not tie the two.
 
-import { takesText } from "../dom/controls.js";
-import { editorLabels } from "../dom/editors.js";
 import { hasLabel, nameOf, rawValueOf, shownContent, titleOf } from "../dom/names.js";
 import { selectBehind } from "../dom/select-faces.js";
+import { FIELD_TAGS, fieldsShownIn, takenLabels } from "../dom/taken-labels.js";
 import { isWrittenText, squash } from "../dom/text.js";
 import { ancestorsOf, isRendered } from "../dom/tree.js";
 
 const MAX_LABEL_CHARS = 60;
-const MAX_WIDGET_DEPTH = 6;
 const ANY_CONTROL = "input:not([type=hidden]), select, textarea, button, a, [contenteditable]";
-const FIELD_TAGS = "input:not([type=hidden]), select, textarea, [contenteditable=true]";
 
 /** @param {Element} box */
-const isOnlyFieldIn = (box) => [...box.querySelectorAll(FIELD_TAGS)].filter(isRendered).length === 1;
+const isOnlyFieldIn = (box) => fieldsShownIn(box).length === 1;
 
 /** @param {Node} node */
 function shownSiblingBefore(node) {
@@ -23,26 +20,11 @@ function shownSiblingBefore(node) {
 }
 
 /**
- * The labels on show of a hidden input, whose place a select's search box has taken, or a box right after it.
+ * The text of the label that a field has taken over from a hidden control, or "".
  * @param {Element} field
  */
-export function labelsOfHiddenTwin(field) {
-  const isBeyond = (/** @type {Element} */ at, /** @type {number} */ level) =>
-    level >= MAX_WIDGET_DEPTH || at.matches("form, body") || !isOnlyFieldIn(at);
-  const widget = takesText(field) && ancestorsOf(field.parentElement, isBeyond).at(-1);
-  const twins = widget ? [...widget.querySelectorAll("input[id]")].filter((at) => !isRendered(at)) : [];
-  const isFor = (/** @type {Element} */ twin) =>
-    twin.matches("[type=hidden], [type=text], :not([type])") &&
-    (field.role === "combobox" || twin.nextElementSibling === field)
-      ? [...document.querySelectorAll(`label[for="${CSS.escape(twin.id)}"]`)]
-      : [];
-  const labels = twins.flatMap(isFor).filter(isRendered);
-  return labels.length === 1 ? labels : [];
-}
-
-/** @param {Element} editor */
-export function labelOfEditor(editor) {
-  const label = editorLabels().get(editor);
+export function takenLabelOf(field) {
+  const label = takenLabels().get(field);
   return label ? shownContent(label) : "";
 }
 
@@ -52,11 +34,9 @@ export function labelOfEditor(editor) {
  * @param {Element} field
  */
 export function labelBeside(field) {
-  const control = selectBehind(field) ?? field;
-  if (field.localName !== "input" && !hasLabel(field) && labelOfEditor(field)) return labelOfEditor(field);
-  if (hasLabel(field) || hasLabel(control) || !control.matches(FIELD_TAGS)) return "";
-  const [inherited] = labelsOfHiddenTwin(field);
-  if (inherited) return shownContent(inherited);
+  if (hasLabel(field)) return "";
+  const [control, taken] = [selectBehind(field) ?? field, takenLabelOf(field)];
+  if (taken || hasLabel(control) || !control.matches(FIELD_TAGS)) return taken;
   const region = field.parentElement?.closest(":is(section, [role=group])[aria-labelledby], fieldset");
   if (region && !nameOf(field) && isOnlyFieldIn(region)) return titleOf(region);
 

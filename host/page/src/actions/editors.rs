@@ -10,7 +10,8 @@ use serde::Deserialize;
 
 use crate::actions::keyboard::SELECT_ALL;
 use crate::actions::read_back::read_back;
-use crate::actions::typing::{Entry, Pace, TextKind};
+use crate::actions::text_field::TextKind;
+use crate::actions::typing::{Entry, Pace};
 use crate::{Line, Permit, Turn, collector};
 
 /// An editor may learn of a move of its caret only after a timer, and until then edits at the old place.

@@ -18,6 +18,7 @@ pub(crate) mod read_back;
 pub(crate) mod scroll;
 pub(crate) mod secret;
 pub(crate) mod segments;
+pub(crate) mod text_field;
 pub(crate) mod toggle;
 pub(crate) mod typing;
 pub(crate) mod upload;

@@ -3,7 +3,7 @@
 use pillion_model::{Chord, Code, ControlContext, Result, Risk, Target, on_one_line};
 
 use crate::actions::keyboard::{risk_of_shortcut, typing as events_of_character};
-use crate::actions::typing::{Inspected, TextKind};
+use crate::actions::text_field::{Inspected, TextKind};
 use crate::{InputEvent, Line, Permit, Turn, Typing, collector};
 
 /// Each is a key of its own.

@@ -1,6 +1,6 @@
 //! Judging what a field holds after typing.
 
-use pillion_form::Date;
+use pillion_form::dates::is_same_date;
 use pillion_form::normal::holds_text;
 use pillion_model::essence;
 
@@ -35,7 +35,7 @@ pub(super) fn read_back(wanted: &str, before: &str, now: &str) -> ReadBack {
     let (wanted_essence, essence_now) = (essence(wanted), essence(now));
     if now == wanted {
         ReadBack::Kept
-    } else if Date::parse(wanted).is_some_and(|date| date.is_spelled_by(now)) {
+    } else if is_same_date(wanted, now) {
         ReadBack::Formatted
     } else if essence_now == wanted_essence && (!now.is_empty() || wanted.trim().is_empty()) {
         let is_number = !wanted_essence.is_empty() && wanted_essence.bytes().all(|byte| byte.is_ascii_digit());
@@ -121,6 +121,11 @@ mod tests {
         assert_eq!(read_back("01.02.30", "", "01/02/30"), ReadBack::Formatted);
         assert_eq!(read_back("2027-03-04", "", "Mar 4, 2027"), ReadBack::Formatted);
         assert_eq!(read_back("2027-03-04", "", "Apr 3, 2027"), ReadBack::Altered);
+        assert_eq!(read_back("2027-03-04", "", "04/03/2027"), ReadBack::Formatted);
+        assert_eq!(read_back("3/4/2027", "", "03/04/2027"), ReadBack::Formatted);
+        assert_eq!(read_back("3/4/2027", "", "Thu Mar 04 2027"), ReadBack::Formatted);
+        assert_eq!(read_back("3/4/2027", "", "04/03/2027"), ReadBack::Altered);
+        assert_eq!(read_back("03/13/2027", "", "03/13/0020"), ReadBack::Altered);
         for (wanted, now) in
             [("12,5", "125"), ("-12.50", "12.50"), ("1250", "12.50"), ("C++", "C"), ("jo+tag@a.test", "jotag@a.test")]
         {

@@ -3,22 +3,19 @@
 use std::time::Duration;
 
 use pillion_form::Date;
-use pillion_model::{Code, ControlContext, Node, Outgoing, Result, Risk, Target, brief, on_one_line};
-use serde::Deserialize;
+use pillion_model::{Code, Result, Risk, Target, brief, on_one_line};
 
 use crate::actions::keyboard::{key_for, text_then_keys, text_then_last_key, typing};
 use crate::actions::pointer::Arrival;
-use crate::actions::reach::Reached;
 use crate::actions::read_back::{ReadBack, holds_every_letter, is_passed_on, may_be_tags, may_be_used, read_back};
+use crate::actions::text_field::{Inspected, TextKind};
 use crate::permit::holds_secret;
-use crate::{InputEvent, Line, Permit, PlannedAction, Turn, collector, showing};
+use crate::{InputEvent, Line, Permit, Turn, collector};
 
 /// Longer texts go in at once, with only their last character as a key.
 const MAX_KEYED_CHARS: usize = 80;
 /// So few keys take less time than it takes to ask whether the page listens for them.
 const FEW_KEYS: usize = 4;
-/// A longer placeholder says more than a format, and its box may take other texts than dates.
-const MAX_FORMAT_BYTES: usize = "dd / mm / yyyy".len();
 
 /// Whether a burst types all of a text as keys.
 fn is_keyed(text: &str) -> bool {
@@ -33,66 +30,6 @@ pub struct Typing {
     pub submit: bool,
     /// Keys at the caret, with no read-back.
     pub raw: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum TextKind {
-    Line,
-    Lines,
-    /// A rich or code editor.
-    Editor,
-    /// A code editor that draws its text apart from the element which takes its keys.
-    Code,
-    /// A date or time that a script has built of parts.
-    Segments,
-    /// A code that is split over one-character boxes.
-    Boxes,
-    /// A date, time, colour or range input.
-    Picker,
-    /// No field at all, but something that takes keys, such as a canvas.
-    Surface,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Inspected {
-    node: Node,
-    pub(super) kind: TextKind,
-    read_only: bool,
-    placeholder: String,
-    pub(super) secret: bool,
-    entrusted: bool,
-    /// Whether an editor's text is in the element itself, and that is not just a hidden input.
-    draws_text: bool,
-    /// Whether an editor is for several lines, or is one paragraph among others.
-    pub(super) has_blocks: bool,
-    pub(super) is_block: bool,
-    pub(super) value: String,
-    /// The highest value of each segment.
-    greatest: Vec<f64>,
-    /// Whether it declares a picker, and is no editor in place, which might close as it is left.
-    has_picker: bool,
-    /// The least and the greatest number that it declares.
-    bounds: (Option<f64>, Option<f64>),
-}
-
-impl Inspected {
-    /// The bound that a number breaks. A page may put such a number right as its field is left.
-    fn broken_bound(&self, text: &str) -> Option<String> {
-        let (number, (least, greatest)) = (text.trim().parse::<f64>().ok()?, self.bounds);
-        let below = least.filter(|least| number < *least).map(|least| format!("below its minimum of {least}"));
-        below.or(greatest.filter(|most| number > *most).map(|most| format!("above its maximum of {most}")))
-    }
-
-    /// A mask would make another date of the digits of an ISO one, so that is written as the placeholder asks.
-    fn with_own_date_format(&self, typing: &Typing) -> Typing {
-        let is_only_format = self.placeholder.len() <= MAX_FORMAT_BYTES && !self.placeholder.contains(char::is_numeric);
-        let takes_date = is_only_format && self.kind == TextKind::Line && !typing.append && !self.secret;
-        let date = Date::parse(&typing.text).filter(|date| takes_date && date.iso() == typing.text);
-        let text = date.and_then(|date| date.in_format_of(&self.placeholder));
-        Typing { text: text.unwrap_or_else(|| typing.text.clone()), ..typing.clone() }
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -120,54 +57,6 @@ pub(super) struct Entry<'a> {
 }
 
 impl Turn<'_> {
-    /// The text field that a target stands for.
-    pub(crate) async fn text_field(&mut self, target: &Target, is_raw: bool) -> Result<(Line, Inspected)> {
-        let mut named = self.resolve(target).await?;
-        if named.node.role == "iframe"
-            && let Some(frame) = self.frames_in(&named.frame, &[named.id()]).await?.pop()
-            && let Some(body) = self.ask_about(&frame, collector::editable_body()).await?
-        {
-            named = self.line(body, &frame);
-        }
-        let Some(field) = self.ask_about(&named.frame, collector::inspect_field(named.handle(), is_raw)).await? else {
-            let hint = match named.node.role.as_str() {
-                "slider" => "Move it with browser_press_key and the arrow keys.",
-                "cell" | "gridcell" => "If it can be edited, click or double-click it first, and type into its box.",
-                _ => {
-                    "Name the field itself, or use browser_select or browser_click. For a terminal or a canvas, give raw."
-                }
-            };
-            return Err(Code::NotActionable.because(format!("{} is not a text field.", named.label())).hint(hint));
-        };
-        let line = self.line(field.node.clone(), &named.frame);
-        if field.read_only {
-            let label = line.label();
-            return Err(Code::NotActionable
-                .because(format!("{label} is read-only. If it has a picker, click it instead."))
-                .caused_by("the field was read-only"));
-        }
-        Ok((line, field))
-    }
-
-    /// Reaches a field, and gets the permit to type `text` into it. `risk` says what that may commit.
-    pub(crate) async fn reach_to_type(
-        &mut self,
-        line: &Line,
-        text: &str,
-        secret: bool,
-        risk: impl Fn(&ControlContext) -> Risk,
-    ) -> Result<(Reached, Permit)> {
-        let label = line.label();
-        let details = vec![showing("Text", if secret { "••••" } else { text })];
-        let planned = |control: &ControlContext| {
-            let (act, url) = (format!("Type into {label}"), &control.url);
-            let planned = PlannedAction::new(risk(control), act, url, details.clone(), (line.handle(), text));
-            let texts = if secret { Vec::new() } else { vec![text.into()] };
-            (PlannedAction { texts, ..planned }, Some(Outgoing::text(url, text)))
-        };
-        self.reach_field(line, &format!("Text for {label}"), planned).await
-    }
-
     /// With `typing.submit`, returns the field for the caller to press Enter in, unless it has left the page.
     pub async fn type_text(&mut self, target: &Target, typing: &Typing) -> Result<Option<Target>> {
         let (line, field) = self.text_field(target, typing.raw).await?;
@@ -219,11 +108,8 @@ impl Turn<'_> {
         let pace = typing.delay.map_or(Pace::Burst, Pace::Delay);
         let entry = Entry { field: &field, text: &text, append: typing.append, pace };
         let mut now = self.enter_until_kept(permit, &line, entry, &wanted).await?;
-        // A picker drops a date that it cannot read only as its box is left.
-        if field.has_picker && !typing.submit && now.as_deref().and_then(Date::parse).is_some() {
-            self.take_focus_off(&line).await?;
-            now = self.read_field(&line).await?;
-            self.ask_about(&line.frame, collector::focus_field(line.id(), "keep")).await?;
+        if let Some(typed) = now.take_if(|_| !typing.submit) {
+            now = self.lasting_text(&line, &field, typed).await?;
         }
         let Some(now) = now else {
             self.done(format!("Typed into {}, which then left the page, so it could not be read back.", line.label()));
@@ -284,32 +170,6 @@ impl Turn<'_> {
         Ok(now)
     }
 
-    /// The text that has come up around a field since the action began.
-    pub(crate) async fn text_beside(&self, field: &Line) -> Result<Option<String>> {
-        self.ask_about(&field.frame, collector::text_beside_field(field.id())).await
-    }
-
-    /// Whether the input so far has done anything outside its field.
-    pub(super) async fn has_had_effect(&self, field: &Line) -> Result<bool> {
-        Ok(self.monitor().read(|now| now.record.has_requests()) || self.text_beside(field).await?.is_some())
-    }
-
-    /// Whether the typing into a field has brought up a list or a calendar.
-    pub(crate) async fn shows_pop_up(&self, field: &Line) -> Result<bool> {
-        Ok(self.ask_about(&field.frame, collector::shows_suggestions(field.id())).await? == Some(true))
-    }
-
-    pub(crate) async fn read_field(&self, field: &Line) -> Result<Option<String>> {
-        self.ask_about(&field.frame, collector::read_field(field.handle())).await
-    }
-
-    /// Takes the focus off the fields in the frame of this one, and waits for what the page makes of that.
-    pub(crate) async fn take_focus_off(&mut self, field: &Line) -> Result<()> {
-        self.begin(&field.frame).await?;
-        self.tell(&field.frame, collector::leave_field()).await?;
-        self.settle().await
-    }
-
     async fn tell_what_it_holds(
         &mut self,
         line: &Line,
@@ -357,11 +217,6 @@ impl Turn<'_> {
             }
         }
         Ok(())
-    }
-
-    pub(crate) async fn field_now(&mut self, line: &Line) -> Result<Option<Target>> {
-        let now = self.ask_about(&line.frame, collector::describe_field(line.handle())).await?;
-        now.map(|node| self.pin(&self.line(node, &line.frame))).transpose()
     }
 
     /// Puts text into a field, settles, and returns what the field then holds.

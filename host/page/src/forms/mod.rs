@@ -4,6 +4,7 @@ pub(crate) mod calendar;
 mod choose;
 pub(crate) mod scan;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use pillion_model::{Assessment, Code, ControlContext, Error, Expectation, Outgoing, Result, Risk, Target};
@@ -134,6 +135,13 @@ impl Turn<'_> {
         self.shows_pop_up(&line).await
     }
 
+    /// Whether the page has brought up the files that this input was given, by their names or as a picture.
+    pub async fn shows_files(&self, reference: u32, files: &[PathBuf]) -> Result<bool> {
+        let Some(line) = self.page.line_of(reference) else { return Ok(false) };
+        let names: Vec<_> = files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy().into())).collect();
+        Ok(self.ask_about(&line.frame, collector::shows_files(line.id(), &names)).await? == Some(true))
+    }
+
     /// Leaves a field, and closes the picker that it may have opened.
     pub async fn leave(&mut self, reference: u32) -> Result<()> {
         let Some(line) = self.page.line_of(reference) else { return Ok(()) };
@@ -147,7 +155,7 @@ impl Turn<'_> {
     }
 
     /// A picker may stay open over the next fields, and take its box's text only as it closes.
-    async fn close_picker(&mut self, field: &Line) -> Result<()> {
+    pub(crate) async fn close_picker(&mut self, field: &Line) -> Result<()> {
         if self.ask_about(&field.frame, collector::has_open_picker(field.id())).await? == Some(true) {
             self.press_beside(field).await?;
         }

@@ -130,7 +130,9 @@ async fn take(
         (_, Want::Files(paths)) => {
             let folders = &policy.session.settings().upload_dirs;
             let files = paths.iter().map(|path| uploads::permit(Path::new(path), &brief(path), folders));
-            turn.upload(&target, &files.collect::<Result<Vec<_>>>()?).await?;
+            let files = files.collect::<Result<Vec<_>>>()?;
+            turn.upload(&target, &files).await?;
+            progress.has_shown_files = turn.shows_files(field.reference, &files).await?;
             progress.files.clone_from(paths);
         }
         (_, Want::Text(_) | Want::Nothing) => {}
@@ -324,14 +326,11 @@ impl Filling {
         }
     }
 
-    /// Whether this key's value went into a field that no longer shows: its section has closed, or its file has been taken.
+    /// Whether this key's value went into a field that no longer shows: its section has closed, or it has made way for its file.
     pub fn has_placed(&self, key: &str, scan: &Scan) -> bool {
         let has_key =
             |progress: &&FieldProgress| progress.key == key || progress.key == format!("{}.{key}", Owner::Files);
-        self.fields
-            .iter()
-            .filter(has_key)
-            .any(|progress| progress.shows_files_in(scan) || progress.is_kept_in(&scan.closed))
+        self.fields.iter().filter(has_key).any(|progress| progress.has_uploaded() || progress.is_kept_in(&scan.closed))
     }
 
     fn note_failure(&mut self, field: &Field, step: &FillStep, error: Option<Error>, policy: &CallPolicy) {
@@ -389,13 +388,13 @@ impl Filling {
             if progress.is_kept_in(&look.scan.closed) {
                 return Some(FieldOutcome::new(field, progress, true, None));
             }
-            // A widget may put the file's name in the place of its input.
-            let is_replaced = || look.scan.fields.iter().all(|other| other.element() != field.element());
-            let is_given = progress.shows_files_in(&look.scan) || progress.has_uploaded() && is_replaced();
+            let is_given = progress.has_files_in(&look.scan);
             let aim = look.survey.aims.get(&field.id).filter(|aim| !aim.is_earlier);
-            if progress.is_gone || aim.is_none() && progress.shows_files_in(&look.scan) {
+            if progress.is_gone || aim.is_none() && is_given {
                 let problem = (!is_given).then(|| match progress.has_uploaded() {
-                    true => Shortfall::NotCommitted.because("The page did not keep the file."),
+                    true => {
+                        Shortfall::NotCommitted.because("The page does not show the file, and may have refused it.")
+                    }
                     false => Shortfall::Gone.because("It left the page, so it could not be read back."),
                 });
                 let field = Field { values: Vec::new(), ..field.clone() };

@@ -75,6 +75,8 @@ pub struct FieldProgress {
     pub options: Vec<String>,
     /// The paths of the files that it was given.
     pub files: Vec<String>,
+    /// Whether the page has brought those up as it got them.
+    pub has_shown_files: bool,
 }
 
 impl FieldProgress {
@@ -136,10 +138,12 @@ impl FieldProgress {
         self.vouched == Some(FillStep::Set(EntryMethod::Upload)) && !self.is_cut_off
     }
 
-    /// Whether the files that it was given show in any field, as they do where a page puts a new input in its place.
-    pub fn shows_files_in(&self, scan: &Scan) -> bool {
+    /// Whether the page has the files that it was given. They show in some field, or in the place of an input that has gone.
+    pub fn has_files_in(&self, scan: &Scan) -> bool {
         let shows = |goal: &Goal| scan.fields.iter().any(|field| goal.is_met(field));
-        self.has_uploaded() && self.files.iter().all(|path| shows(&Want::Files(vec![path.clone()]).into()))
+        let is_replaced = scan.fields.iter().all(|other| other.element() != self.field.element());
+        let are_in_field = || self.files.iter().all(|path| shows(&Want::Files(vec![path.clone()]).into()));
+        self.has_uploaded() && (is_replaced && self.has_shown_files || are_in_field())
     }
 
     /// Whether it was right when its section closed, and holds the same in there.
