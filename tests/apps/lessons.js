@@ -47,7 +47,7 @@ export const LESSONS = {
   wagtail: {
     steps: (row) => [
       ["click", '.w-summary a[href^="/admin/pages/"]'],
-      ["click", 'a[href$="/add_subpage/"]'],
+      ["click", 'header a[href$="/add_subpage/"]'],
       ["type", "#id_title", row.Headline],
       ["type", "#id_date", row.Day],
       ["click", "button.action-save"],
