@@ -149,6 +149,8 @@ fn a_yes_to_a_payment_covers_its_next_step_and_no_second_payment() {
 fn a_question_shows_no_secret_in_any_format() {
     for (line, wanted) in [
         (r#"POST /a {"card":"4242 4242 4242 4242","cvc":"123"}"#, "Card: •••• 4242; Cvc: ••••"),
+        (r#"POST /a {"action":"run","command":"rm -r logs"}"#, "Command: rm -r logs"),
+        ("POST /a method=GET", "Method: GET"),
         ("POST /a data=%7B%22password%22%3A%22hunter22%22%7D", r#"Data: {"password":"••••"}"#),
         ("POST /a <a><Password t='1'>hunter22</Password></a>", "Text: <a><Password t='1'>••••</Password></a>"),
         (r#"POST /a {"query":"mutation { setUser(token: \"abc\", id: 4) }"}"#, r#"Set user: {token: "••••", id: 4}"#),

@@ -23,7 +23,7 @@ const READ_VERBS: &str = "get|list|search|query|find|fetch|load|lookup|count|des
 const READ_ENDINGS: &str = "search|lookup|autocomplete|typeahead|preview|markup|markdown|lint|get|fetch";
 /// These read, or else submit, by what the input was.
 const LIKELY_READS: &str = "suggest|suggestions|query|queries|validate|validation|list|filter|count|find|load|render
-    complete|completions|availability|exists|inspect|info|browse";
+    complete|completions|availability|exists|inspect|info|browse|paginate";
 const CHECKS: &str = "validate|validation|check|precheck|exists|availability|available|preview|search|lookup";
 const SEARCH_KEYS: &str = "q|search|searchterm|term|keyword|keywords|searchtext";
 const PAGING_KEYS: &str = "page|offset|limit|cursor|perpage|pagesize|skip|take|draw|start|length|first";

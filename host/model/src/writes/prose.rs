@@ -57,13 +57,16 @@ fn without_secrets(text: &str) -> String {
 /// Its fields with their secrets masked. Amounts and recipients come first, and then what holds one of the `entered` texts.
 pub fn entries_of(request: &SiteRequest, entered: &[String]) -> Vec<NamedValue> {
     let parsed = request.parse();
-    let is_plumbing = |key: &str| {
-        is_forgery_token(key) || is_listed(OPERATION_KEYS, key) || key == "query" && !parsed.graphql().is_empty()
+    // The question names these beside the address.
+    let operations = request.operation().unwrap_or_default();
+    let is_plumbing = |key: &str, text: &str| {
+        let is_named = is_listed(OPERATION_KEYS, key) && operations.split(',').any(|name| name == text);
+        is_forgery_token(key) || is_named || key == "query" && !parsed.graphql().is_empty()
     };
     let mut fields = Vec::<(&str, Vec<String>)>::new();
     for (key, value) in parsed.body.members(4).into_iter().chain(parsed.query.members(1)) {
         let text = value.as_bool().map(|is| if is { "yes" } else { "no" }.into()).or_else(|| text_of(value));
-        let Some(text) = text.filter(|text| !text.trim().is_empty() && !is_plumbing(key)) else { continue };
+        let Some(text) = text.filter(|text| !text.trim().is_empty() && !is_plumbing(key, text)) else { continue };
         let text = if is_secret_name(key) { MASK.into() } else { without_secrets(&text) };
         match fields.iter_mut().find(|(other, _)| *other == key) {
             Some((_, texts)) => texts.push(text),

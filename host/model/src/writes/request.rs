@@ -14,7 +14,10 @@ use crate::{is_listed, site_of};
 
 /// The parameters that name what a server is to do, where one address does many things.
 pub(super) const OPERATION_KEYS: &str = "operationName|action|_action|method|op|cmd|command|operation";
-/// The same for a socket. Over HTTP these would be the data of a form.
+/// Outside a remote call, a `method` that names one of these is a setting that is saved, such as a webhook's. DELETE is left
+/// out, since it may also be meant.
+const HTTP_METHODS: &str = "get|head|options|post|put|patch";
+/// The keys of an operation on a socket. Over HTTP these would be the data of a form.
 const MESSAGE_KEYS: &str = "type|event|msg|msg_type|t";
 const MAX_OPERATION_BYTES: usize = 60;
 /// The most operations of one batch that are named.
@@ -183,9 +186,12 @@ impl Parsed<'_> {
         let is_socket = self.facts.sender == Sender::Socket;
         let members = [self.query.members(1), self.body.members(if is_socket { 2 } else { 1 })].concat();
         let mut keys = phrases_in(OPERATION_KEYS).chain(phrases_in(if is_socket { MESSAGE_KEYS } else { "" }));
+        let is_call = is_socket || members.iter().any(|(key, _)| matches!(*key, "jsonrpc" | "params"));
         let named_by = |wanted: &str| {
             let texts = members.iter().filter(|(key, _)| *key == wanted).filter_map(|(_, value)| value.as_str());
-            Some(texts.filter(|text| is_name(text)).collect::<Vec<_>>()).filter(|names| !names.is_empty())
+            let is_data = |text: &str| wanted == "method" && !is_call && is_listed(HTTP_METHODS, &text.to_lowercase());
+            let names: Vec<_> = texts.filter(|text| is_name(text) && !is_data(text)).collect();
+            Some(names).filter(|names| !names.is_empty())
         };
         // Socket.IO starts its list with the event's name, and Phoenix has it in the fourth of five places.
         let listed = || {
