@@ -12,6 +12,24 @@ const ICONS = `<style>.ok:before { content: "✓" } .fa-xmark:before, .no:before
 
 /** Each is a page, its header and rows, and what else the reply must say. */
 const SHAPES = {
+  "an empty cell in a row of boxes": [
+    `<style>.row { display: grid; grid-template-columns: repeat(3, 99px) }</style>
+    <div>${["Ann,1,2", "Bob,,3", "Cy,$4,"].map((row) => `<div class=row><div>${row.replaceAll(",", "</div><div>")}</div></div>`).join("")}</div>`,
+    "text|text 2|text 3, Ann|1|2, Bob||3, Cy|$4|",
+  ],
+  "closed menus beside a list": [
+    `<div><ul><li>Ann<li>Bob<li>Cy</ul></div>${times(4, () => `<div style="height: 0"><p hidden>${"words ".repeat(9)}</p></div>`)}`,
+    "text, Ann, Bob, Cy",
+  ],
+  "filters in a table above": [
+    `<table><tr><th>State<td><select>${times(30, (n) => `<option>State ${n}`)}</select></table>${PAY}</table>`,
+    "Name|Pay, Ann|1, Bob|2",
+    /largest of 2/,
+  ],
+  "tags with no space between them": [
+    `<style>b { padding: 0 3px }</style><table><tr><th>Tags<th>Code<tr><td><b>red</b><b>big</b><td><i>A</i><u>7</u></table>`,
+    "Tags|Code, red big|A7",
+  ],
   "a hidden cell": [
     `<table><tr><th>Team<th>Name<tr><td hidden>7<td rowspan=2>A<td>Ann<tr><td style="display: none">A<td>Bob</table>`,
     "Team|Name, A|Ann, A|Bob",

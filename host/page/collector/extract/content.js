@@ -28,6 +28,9 @@ import {
 
 /** @typedef {{ element: Element, block: boolean, children: (Content | string)[] }} Content */
 
+/** In pixels. */
+const LEAST_WORD_GAP = 4;
+
 /**
  * What a control or a picture shows in the place of text.
  * @param {Element} element
@@ -44,6 +47,18 @@ function replacementText(element, role) {
   }
   if (role === "progressbar" || role === "meter") return rawValueOf(element);
   return role === "img" || role === "iframe" || element.localName === "svg" ? "" : undefined;
+}
+
+/**
+ * Whether two inline elements that follow each other are kept apart by their style alone, as tags are.
+ * @param {Content} first
+ * @param {Content} second
+ */
+function areSetApart(first, second) {
+  if (first.block || second.block) return false;
+  const [one, other] = [getComputedStyle(first.element), getComputedStyle(second.element)];
+  const gaps = [one.paddingInlineEnd, one.marginInlineEnd, other.marginInlineStart, other.paddingInlineStart];
+  return gaps.reduce((sum, gap) => sum + (parseFloat(gap) || 0), 0) >= LEAST_WORD_GAP;
 }
 
 /**
@@ -76,6 +91,8 @@ function contentOf(element, outer, page) {
     if (!drawsChild(element, style, child)) continue;
     if (child instanceof Element) {
       const inner = contentOf(child, inside, page);
+      const last = content.children.at(-1);
+      if (inner && typeof last === "object" && areSetApart(last, inner)) content.children.push(" ");
       if (inner) content.children.push(inner);
     } else if (child instanceof Text && !child.data.trim()) {
       content.children.push(style.whiteSpace.startsWith("pre") ? child.data : " ");

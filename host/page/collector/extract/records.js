@@ -15,6 +15,16 @@ export function rowElements(source) {
 }
 
 /**
+ * Whether a table has no headers for its columns, and a field in each row.
+ * @param {Element} table
+ * @param {Element[]} rows
+ */
+const laysOutFields = (table, rows) =>
+  table.localName === "table" &&
+  rows.every((row) => row.querySelector("select, input:not([type=hidden])") && !row.querySelector("th + th")) &&
+  table.querySelector("select, input:is([type=text], :not([type]))") !== null;
+
+/**
  * The table or list that an element stands for, or else the one with the most to say in this document.
  * @param {number | null} id
  */
@@ -26,11 +36,21 @@ export function findRecords(id) {
   const weight = (source) => {
     const rows = isTable(source) ? rowElements(source) : repeatedChildren(source, least).filter(isRendered);
     if (!rows.length || !isVisible(source) || (!isTable(source) && closest(source, isTable))) return 0;
-    const sizes = rows.slice(0, 500).map((row) => Math.min(200, sourceText(row).length));
+    const first = rows.slice(0, 500);
+    const shown = first.filter((row) => isVisible(row) && sourceText(row));
+    // A page's one part on show is no list, whatever closed menus stand beside it.
+    if (shown.length === 1 && !isTable(source) && !named) return 0;
+    const size = shown.reduce((sum, row) => sum + Math.min(200, sourceText(row).length), 0);
     const around = closest(source, isBesideContent);
-    const worth = around ? 0.05 : !isTable(source) ? 1 : isLayoutTable(source) ? 0.2 : 10;
+    const worth = around
+      ? 0.05
+      : !isTable(source)
+        ? 1
+        : isLayoutTable(source) || laysOutFields(source, shown)
+          ? 0.2
+          : 10;
     // The first rows stand for all.
-    return (sizes.reduce((sum, size) => sum + size, 0) / sizes.length) * rows.length * worth;
+    return (size / first.length) * rows.length * worth;
   };
   const ranked = [within, ...allElements(within)].map((source) => ({ source, weight: weight(source) }));
   const candidates = ranked.filter(({ weight }) => weight > 0).sort((a, b) => b.weight - a.weight);

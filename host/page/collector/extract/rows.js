@@ -3,6 +3,7 @@
 import { roleOf } from "../dom/roles.js";
 import { idOf, parentOf } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
+import { sharesColumns } from "../read/blocks.js";
 import { plainText } from "./content.js";
 import { cellsOf, filledCellsOf, partsOf } from "./tables.js";
 /** @import { Content } from "./content.js" */
@@ -147,6 +148,10 @@ export function itemCells(item, columns) {
     /** @type {Content["children"]} */
     const run = [];
     const flush = () => add(place, name, plainText({ ...content, children: run.splice(0) }));
+    // Cells that are built alike differ only by their places, and an empty one keeps its own.
+    const isRow = sharesColumns(content.element);
+    /** @type {string[]} */
+    const steps = [];
     for (const child of content.children) {
       if (typeof child === "string" || (inSentence && !child.block && roleOf(child.element) !== "button")) {
         run.push(child);
@@ -154,10 +159,12 @@ export function itemCells(item, columns) {
         if (inSentence) flush();
         const { element } = child;
         const own = roleOf(element) === "button" ? "button" : name === "title" ? name : (fieldName(element) ?? name);
-        // With no class to tell them apart, a badge and a price must not share a column.
-        const kind =
-          element.classList[0] ?? `${/\p{Sc}/u.test(element.firstElementChild ? "" : (element.textContent ?? ""))}`;
-        split(child, `${place}>${element.localName}.${kind}`, own);
+        // With no class and no place to tell them apart, a badge and a price must not share a column.
+        const isPrice = !isRow && !element.firstElementChild && /\p{Sc}/u.test(element.textContent ?? "");
+        const step = `${element.localName}.${element.classList[0] ?? isPrice}`;
+        const earlier = isRow ? steps.filter((other) => other === step).length : 0;
+        steps.push(step);
+        split(child, `${place}>${step}#${earlier}`, own);
       }
     }
     if (inSentence) flush();

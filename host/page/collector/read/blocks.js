@@ -44,17 +44,22 @@ function columnStarts(row) {
 /**
  * Whether the element has three or more columns, and shares them with the one above or below it.
  * @param {Element} element
- * @param {DOMRect} box
  */
-export function isDrawnRow(element, box) {
+export function sharesColumns(element) {
   const count = element.childElementCount;
-  if (count < 3 || count > MAX_DRAWN_COLUMNS || box.height > MAX_ROW_HEIGHT) return false;
+  if (count < 3 || count > MAX_DRAWN_COLUMNS) return false;
   const others = neighboursOf(element).filter((other) => other.childElementCount === count);
   const own = others.length ? columnStarts(element) : [];
   const isAligned = (/** @type {number[]} */ starts) =>
     starts.length === own.length && starts.every((start, at) => Math.abs(start - own[at]) < 2);
   return own.length >= 3 && others.map(columnStarts).some(isAligned);
 }
+
+/**
+ * @param {Element} element
+ * @param {DOMRect} box
+ */
+export const isDrawnRow = (element, box) => box.height <= MAX_ROW_HEIGHT && sharesColumns(element);
 
 /**
  * The lines for a row that `isDrawnRow` has found.
