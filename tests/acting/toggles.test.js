@@ -77,6 +77,15 @@ onEveryRoute("toggles", (scenario) => {
     }
   });
 
+  scenario("a checkbox whose row cancels the click has the state that it declares", async ({ agent, open }) => {
+    const page = await open(`<div onclick="box.ariaChecked = box.ariaChecked !== 'true'; return false">
+      <input type="checkbox" id="box" aria-checked="false" aria-label="Task 1"></div>`);
+    for (const checked of [true, true, false]) {
+      await agent.do("check", { target: "label=Task 1", checked });
+      assert.equal(await page.ask("box.ariaChecked"), String(checked));
+    }
+  });
+
   scenario("a component's checkbox is one control, and its text can be pressed", async ({ agent, open }) => {
     const page = await open(`<div id="host" role="checkbox" aria-checked="false" aria-label="Terms"
       onclick="saw.push((this.ariaChecked = this.ariaChecked !== 'true')); return false">

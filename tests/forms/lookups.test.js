@@ -38,6 +38,70 @@ onEveryRoute("lookups and tables in a form", (scenario) => {
     });
   }
 
+  scenario("a lookup that puts its old text back is not taken to hold the value", async ({ agent, open }) => {
+    const page = await open(`<form onsubmit="saw.push(box.value); return false">${NAME}${LOOKUP}${SAVE}</form>
+      <script>box.value = picked = "Clients"</script>`);
+    const answer = await agent.form("fill", { values: { Name: "Shops", Parent: "Shop" }, allow_submit: true });
+    assert.equal(answer.field_outcomes.find(({ label }) => label === "Parent").committed, false);
+    assert.equal((await agent.form("gate_check")).ready, false);
+    assert.deepEqual(await page.saw(), []);
+  });
+
+  scenario("a form that has taken none of the values is not submitted", async ({ agent, open }) => {
+    const page = await open(
+      `<form method="post" onsubmit="saw.push('sent'); return false"><label>Title <input value="Birds"></label>${SAVE}</form>`,
+    );
+    const answer = await agent.form("fill", { values: { Colour: "red" }, allow_submit: true });
+    assert.deepEqual([answer.submit.reason, await page.saw()], ["unused_value", []]);
+  });
+
+  scenario("a class for the invalid state is no error", async ({ agent, open }) => {
+    await open(`<form><label>Tag <input></label><span class="badge aria-invalid:border-red-500">nightly</span></form>`);
+    assert.deepEqual(
+      (await agent.form("gate_check")).blockers.filter(({ code }) => code === "visible_error"),
+      [],
+    );
+  });
+
+  scenario("a box that calls itself optional is not asked for", async ({ agent, open }) => {
+    await open(
+      `<form><label>Title <input></label><label>Note <input placeholder="Optional, for your team"></label></form>`,
+    );
+    assert.equal((await agent.form("fill", { values: { Title: "Birds" } })).gate.ready, true);
+  });
+
+  scenario("a nameless icon is pressed to submit only in the line of a field", async ({ agent, open }) => {
+    const icon = `<button style="width: 20px; height: 20px"></button>`;
+    for (const [html, saw] of [
+      [icon, ["sent"]],
+      [`<p>Did you know? ${icon}</p>`, []],
+    ]) {
+      const page = await open(`<form onsubmit="saw.push('sent'); return false">${NAME}${html}</form>`);
+      await agent.form("fill", { values: { Name: "Birds" }, allow_submit: true });
+      assert.deepEqual(await page.saw(), saw);
+    }
+  });
+
+  scenario("radio buttons with no names are one field under their title", async ({ agent, open }) => {
+    const radio = (name) =>
+      `<div><label><div>${name}</div><div><input type="radio" readonly onclick="saw.push('${name}')"></div></label></div>`;
+    const question = (title, ...names) => `<div><div>${title}</div><div>${names.map(radio).join("")}</div></div>`;
+    const page = await open(
+      `<form>${question("Order", "By date", "Random")}${question("Size", "Small", "Large")}</form>`,
+    );
+    assert.doesNotMatch(page.reply, /readonly/);
+    const answer = await agent.form("fill", { values: { Order: "Random", Size: "Small" } });
+    assert.deepEqual([answer.counts.committed, await page.saw()], [2, ["Random", "Small"]]);
+  });
+
+  scenario("a label names its box before a button with that text", async ({ agent, open }) => {
+    const page = await open(`<form><label>Search: <input id="box"></label><input type="submit" value="Search"></form>
+      <button aria-label="Zone" aria-haspopup="listbox">UTC</button>`);
+    assert.match(page.reply, /button "Zone".* text="UTC"/);
+    await agent.do("type", { target: "label=Search", text: "owl" });
+    assert.equal(await page.ask("box.value"), "owl");
+  });
+
   scenario("a box that gives way to another as it gets the focus is typed into", async ({ agent, open }) => {
     const html = `<form><input id="shown" aria-label="Price" name="price"><input id="edited" aria-label="Price" name="price" type="number" step="any" hidden></form>
       <script>const swap = (edits) => ((shown.hidden = edits), (edited.hidden = !edits));

@@ -28,6 +28,35 @@ onEveryRoute("pickers in a form", (scenario) => {
     }
   });
 
+  scenario("a date that its calendar takes back is not called filled", async ({ agent, open }) => {
+    // It lies over no field, and keeps only a text in its own format as it closes.
+    const html = `<form style="padding: 40px"><div><label>Town <input></label></div>
+      <label>Due <input id="due" value="Jan 3, 2027, 6:00 PM"></label><label style="margin-left: 300px">Note <input></label>
+      <div id="month" hidden style="position: absolute; width: 200px"></div></form>
+      <script>for (let n = 1; n <= 31; n++) month.innerHTML += "<span>" + n + " </span>";
+        let taken = due.value;
+        due.onfocus = () => (month.hidden = false);
+        due.oninput = () => /^May \\d, 2027, [\\d:]+ PM$/.test(due.value) && (taken = due.value);
+        onmousedown = () => ((month.hidden = true), (due.value = taken))</script>`;
+    for (const [text, isKept] of [
+      ["2027-05-06T14:30", false],
+      ["May 6, 2027, 2:30 PM", true],
+    ]) {
+      const page = await open(html);
+      const answer = await agent.form("fill", { values: { Town: "Ely", Due: text, Note: "Soon" } });
+      assert.equal(settled(answer).length, isKept ? 3 : 2, JSON.stringify(answer));
+      assert.equal(await page.ask("(onmousedown(), due.value)"), isKept ? text : "Jan 3, 2027, 6:00 PM");
+      await open(html);
+      assert.equal((await agent.attempt("type", { target: "label=Due", text })).failed, !isKept);
+    }
+  });
+
+  scenario("a date is written in the format of its tooltip", async ({ agent, open }) => {
+    const page = await open(`<form><label>Due <input id="due" title="Format: MM/DD/YY"></label></form>`);
+    await agent.form("fill", { values: { Due: "2027-03-04" } });
+    assert.equal(await page.ask("due.value"), "03/04/27");
+  });
+
   scenario("a drawer right below a search box is no picker of that box", async ({ agent, open }) => {
     const page =
       await open(`<input aria-label="Search" style="position: fixed; top: 0; height: 20px"><form style="margin: 99px 400px">

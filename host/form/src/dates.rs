@@ -26,10 +26,27 @@ pub fn month_names(month: u8) -> impl Iterator<Item = &'static str> {
 }
 
 /// Whether a text is three numbers that could be a date in some order.
-pub fn looks_like_date(text: &str) -> bool {
+pub(crate) fn looks_like_date(text: &str) -> bool {
     let lengths: Vec<_> =
         text.split(['-', '/', '.']).map(|part| part.trim().parse::<u16>().map(|_| part.trim().len())).collect();
     matches!(lengths[..], [Ok(4), Ok(..=2), Ok(..=2)] | [Ok(..=2), Ok(..=2), Ok(2 | 4)])
+}
+
+/// A text without the time of day that ends it, as in "4 March 2027, 6:00 PM". An ISO one keeps its time.
+fn without_time(text: &str) -> &str {
+    let Some((before, after)) = text.split_once(':') else { return text };
+    let date = before.trim_end_matches(|c: char| c.is_ascii_digit());
+    let has_time = date.len() < before.len() && date.ends_with(' ') && after.starts_with(|c: char| c.is_ascii_digit());
+    if has_time { date.trim_end_matches([' ', ',']) } else { text }
+}
+
+/// Whether a text could be a whole date, in digits or with its month's name, and with or without a time.
+pub fn may_be_date(text: &str) -> bool {
+    let date = without_time(text.split_once('T').filter(|(date, _)| looks_like_date(date)).map_or(text, |it| it.0));
+    let parts = words(date);
+    let is_month = |word: &String| (1..=12).flat_map(month_names).any(|name| words(name).concat() == *word);
+    let numbers = parts.iter().filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).count();
+    looks_like_date(date) || numbers == 2 && parts.iter().any(is_month)
 }
 
 /// Whether a page that shows `shown` has only written the date `typed` in its own way. It can read an ISO date in just one
@@ -179,13 +196,13 @@ impl Date {
         format!("{number:0width$}")
     }
 
-    /// Whether a text has its three parts and nothing else, in any order.
+    /// Whether a text has its three parts in any order, and no other number but a time of day.
     pub fn is_shown_by(self, text: &str) -> bool {
         let number = |word: &String| {
             let is_month = month_names(self.month).any(|name| words(name).concat() == *word);
             word.trim_end_matches(char::is_alphabetic).parse().ok().or(is_month.then_some(self.month.into()))
         };
-        let mut shown: Vec<u16> = words(text).iter().filter_map(number).collect();
+        let mut shown: Vec<u16> = words(without_time(text)).iter().filter_map(number).collect();
         shown.sort_unstable();
         [self.year, self.year % 100].into_iter().any(|year| {
             let mut parts = [self.day.into(), self.month.into(), year];
@@ -211,7 +228,7 @@ impl Date {
             Some(part) => vec![self.write(part, 2), self.write(part, 1)],
             None if field.kind == FieldKind::Date => vec![self.iso()],
             None => {
-                let mut hints = [&field.placeholder, &field.label, &field.help].into_iter();
+                let mut hints = [&field.placeholder, &field.label, &field.help, &field.title].into_iter();
                 vec![hints.find_map(|hint| self.in_format_of(hint)).unwrap_or_else(|| self.iso())]
             }
         }

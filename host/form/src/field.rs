@@ -89,6 +89,8 @@ pub struct Field {
     pub autocomplete: String,
     /// The text that describes it.
     pub help: String,
+    /// Its tooltip.
+    pub title: String,
     /// From the inside out.
     pub sections: Vec<Section>,
     /// What it holds: one text, or one for each chosen option or file.
@@ -167,7 +169,7 @@ impl Field {
         let options = self.options.iter_mut().flat_map(|option| [Some(&mut option.label), option.value.as_mut()]);
         let own = [&mut self.label, &mut self.placeholder, &mut self.name, &mut self.dom_id, &mut self.help];
         own.into_iter()
-            .chain([&mut self.own_name, &mut self.accept, &mut self.error, &mut self.invalid])
+            .chain([&mut self.own_name, &mut self.title, &mut self.accept, &mut self.error, &mut self.invalid])
             .chain(&mut self.values)
             .chain(self.sections.iter_mut().map(|section| &mut section.title))
             .chain(options.flatten())

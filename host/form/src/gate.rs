@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::controls::ways_on;
 use crate::normal::words;
+use crate::vocabulary::OPTIONAL;
 use crate::{Field, FieldKind, Requirement, Scan};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -46,6 +47,7 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Blo
     let is_identity = field.hint.is_some_and(|hint| hint.is_identity());
     // A kit may keep a hidden file input that it has no use for.
     let is_spare = field.kind == FieldKind::File && field.label.is_empty();
+    let may_be_needed = is_unmarked && OPTIONAL.lead(&words(&field.placeholder)).is_none();
     Some(match standing {
         _ if field.disabled => return None,
         _ if is_empty && field.required.is_some() && field.kind == FieldKind::File => {
@@ -75,7 +77,7 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Blo
             (BlockerKind::InvalidValue, format!("{label}: {}", field.invalid))
         }
         Standing::Unmatched | Standing::Differs
-            if is_empty && is_unmarked && field.kind != FieldKind::Checkbox && !field.read_only && !is_spare =>
+            if is_empty && may_be_needed && field.kind != FieldKind::Checkbox && !field.read_only && !is_spare =>
         {
             (
                 BlockerKind::MaybeRequired,

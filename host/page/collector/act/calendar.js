@@ -58,10 +58,11 @@ function visibleMonths(monthNames) {
 }
 
 /**
- * Whether a layer with the days of a month hangs from a field, or has come with the typing into it.
+ * Whether a layer with the days of a month hangs from a field, or has come up.
  * @param {number} id
+ * @param {(part: Element) => boolean} isNew
  */
-export function showsCalendar(id) {
+export function showsCalendar(id, isNew = hasComeWithField) {
   const field = byId(id);
   if (!field) return false;
   const isDay = (/** @type {Element} */ at) => !at.firstElementChild && /^\s*\d\d?\s*$/.test(at.textContent ?? "");
@@ -69,7 +70,7 @@ export function showsCalendar(id) {
   const lastDays = allElements().filter((at) => isDay(at) && Number(at.textContent) === 28 && isVisible(at));
   return lastDays.some((day) => {
     const around = aroundMonth(day, field);
-    return hasMonth(around.findLast(isOutOfFlow)) && (around.some(hasComeWithField) || monthHangsFrom(day, field));
+    return hasMonth(around.findLast(isOutOfFlow)) && (around.some(isNew) || monthHangsFrom(day, field));
   });
 }
 

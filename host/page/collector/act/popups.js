@@ -5,7 +5,6 @@ import { BUTTONS, formAround } from "../dom/controls.js";
 import { hangsFrom, isOutOfFlow, overlap, POP_UP_GAP, viewportBox } from "../dom/geometry.js";
 import { ROW_SELECTOR } from "../dom/identity.js";
 import { actionSelector } from "../dom/listeners.js";
-import { rawValueOf } from "../dom/names.js";
 import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
 import { cachedForNow } from "../dom/timing.js";
 import { allElements, ancestorsOf, byId, contains, elementAt, pageElements, parentOf } from "../dom/tree.js";
@@ -85,7 +84,7 @@ export function hasOpenPicker(id) {
   open.forEach((box) => leftOpen.add(box));
   const isInTheWay = (/** @type {Element} */ at) =>
     isNewList(at, (part) => shown.has(part)) || (at.matches(`input, select, textarea, ${BUTTONS}`) && isCovered(at));
-  return open.length > 0 || parts.some(isInTheWay) || (/\d/.test(rawValueOf(field)) && showsCalendar(id));
+  return open.length > 0 || parts.some(isInTheWay) || showsCalendar(id, (part) => shown.has(part));
 }
 
 /**

@@ -170,7 +170,11 @@ export function isBackingInput(element) {
 /** @param {Element} element */
 export function isReadOnly(element) {
   const native = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  return (native && element.readOnly) || element.getAttribute("aria-readonly") === "true";
+  // On a checkbox or a radio button the attribute has no effect.
+  return (
+    (native && element.readOnly && !/^(checkbox|radio)$/.test(element.type)) ||
+    element.getAttribute("aria-readonly") === "true"
+  );
 }
 
 /**
@@ -183,19 +187,19 @@ export function isPartOfToggle(input) {
   return isNative && root instanceof ShadowRoot && /^(checkbox|switch|radio)$/.test(roleOf(root.host));
 }
 
-/** The two states of each native switch at the last look. @type {WeakMap<Element, { checked: boolean, declared: string, isNewer: boolean }>} */
-const switchStates = new WeakMap();
+/** The two states of each native toggle at the last look. @type {WeakMap<Element, { checked: boolean, declared: string, isNewer: boolean }>} */
+const toggleStates = new WeakMap();
 
 /**
- * Whether a switch's `aria-checked` has changed since its own state last did. A script that cancels the click keeps
+ * Whether an input's `aria-checked` has changed since its own state last did. A script that cancels the click keeps
  * the state there alone, while other pages forget that attribute.
  * @param {HTMLInputElement} input
  */
 function isDeclaredStateNewer(input) {
-  const [checked, declared, last] = [input.checked, input.ariaChecked, switchStates.get(input)];
-  if (input.role !== "switch" || declared === null) return false;
+  const [checked, declared, last] = [input.checked, input.ariaChecked, toggleStates.get(input)];
+  if (declared === null) return false;
   const isNewer = last?.checked === checked && (last.declared !== declared || last.isNewer);
-  switchStates.set(input, { checked, declared, isNewer });
+  toggleStates.set(input, { checked, declared, isNewer });
   return isNewer;
 }
 

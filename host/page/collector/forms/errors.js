@@ -11,8 +11,8 @@ import { isRed, isSeeable } from "../dom/visibility.js";
 import { coveringModal, FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
 /** @import { Layout, Unit } from "./parts.js" */
 
-export const ERROR_MARKS =
-  "[class*=error i], [class*=invalid i], [class*=danger i], [id*=error i], [data-error], [variant=danger]";
+const OTHER_ERROR_MARKS = "[id*=error i], [data-error], [variant=danger]";
+export const ERROR_MARKS = `[class*=error i], [class*=invalid i], [class*=danger i], ${OTHER_ERROR_MARKS}`;
 const NON_ERROR_MARKS =
   "[class*=success i], [class*=info i], [class*=warning i], [class*=notice i], [class*=primary i], [class*=secondary i], [variant]";
 const NOT_MESSAGES = `${BUTTONS}, a, pre, code, [role=combobox], [aria-hidden=true]`;
@@ -23,6 +23,16 @@ const ERROR_WORDS =
 /** The note that explains a form's asterisks, or a lone mark of a required field. */
 const REQUIRED_NOTE =
   /^\W*\*|\*.*\b(fields?|felder|champs|campos|campi)\b|\bfields\b.*\*|^\((required|pflichtfeld)\)$/i;
+
+/**
+ * A class such as `aria-invalid:border-red-500` is for a state that the element may not be in.
+ * @param {Element} element
+ */
+function isMarkedAsError(element) {
+  if (!element.matches(ERROR_MARKS)) return false;
+  const isMark = (/** @type {string} */ name) => /error|invalid|danger/i.test(name) && !name.includes(":");
+  return [...element.classList].some(isMark) || element.matches(OTHER_ERROR_MARKS) || isRed(element);
+}
 
 /**
  * The elements that show an error, with none inside another.
@@ -44,7 +54,7 @@ export function errorsAmong(elements, layout, units) {
 
   /** @param {Element} element */
   const tellsOfError = (element) => {
-    if (element.matches(ERROR_MARKS)) {
+    if (isMarkedAsError(element)) {
       if (element.matches("[class*=boundary i], [class*=hint i]:not([class*=error i], [class*=invalid i])"))
         return false;
       // A large part of a page with such a mark is no message. But a list of errors may have any length.

@@ -226,7 +226,10 @@ export function labelOfGroup({ members }, layout, errors) {
   if (box) return { text: textOfLabels(titleSources(box), errors) || titleOf(box), sources: titleSources(box) };
   const passed = Number(!labelsOf(members[0]).length && followsItsText(members[0], layout));
   const skipped = new Set([...errors, ...members.flatMap(labelsOf)]);
-  return textBeside(members[0], "previousSibling", layout, skipped, passed) ?? { text: "", sources: [] };
+  const start = labelsOf(members[0]).find(
+    (label) => label.contains(members[0]) && !label.contains(members[1] ?? members[0]),
+  );
+  return textBeside(start ?? members[0], "previousSibling", layout, skipped, passed) ?? { text: "", sources: [] };
 }
 
 /**

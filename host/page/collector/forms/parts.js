@@ -9,7 +9,7 @@ import { editorAround } from "../dom/editors.js";
 import { hangsFrom, isOutOfFlow, isPageRoot, pageBox, showsIn, withMargin } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { holdsSecret, nameOf, titleOf } from "../dom/names.js";
-import { isBesideContent, isCustomRadio, roleOf } from "../dom/roles.js";
+import { checkedState, isBesideContent, isCustomRadio, roleOf } from "../dom/roles.js";
 import { faceOf, selectBehind } from "../dom/select-faces.js";
 import { cachedForNow, onceEach } from "../dom/timing.js";
 import { allElements, closest, contains, idOf, isRendered, pageElements, parentOf } from "../dom/tree.js";
@@ -172,6 +172,25 @@ function holdsOneChoice({ elements }) {
 }
 
 /**
+ * Gives a function from a radio button with no name to the nearest box that has others, if that can be one question.
+ * @param {Map<Element, string>} kinds
+ */
+function radioLists(kinds) {
+  const controlsIn = (/** @type {Element} */ box) => allElements(box).filter((at) => kinds.has(at));
+  const hasSeveral = onceEach((/** @type {Element} */ box) => controlsIn(box).length > 1);
+  const isQuestion = onceEach((/** @type {Element} */ box) => {
+    const controls = controlsIn(box);
+    const areNameless = controls.every((at) => kinds.get(at) === "radio" && !at.getAttribute("name"));
+    const areDistinct = () => new Set(controls.map(nameOf)).size === controls.length;
+    return areNameless && controls.filter((at) => checkedState(at) === "true").length <= 1 && areDistinct();
+  });
+  return (/** @type {Element} */ radio) => {
+    const box = closest(parentOf(radio), hasSeveral);
+    return box && isQuestion(box) ? box : undefined;
+  };
+}
+
+/**
  * A key for the name that a radio button or a checkbox has in its form.
  * @param {Element} toggle
  * @param {string | null | undefined} name
@@ -182,14 +201,15 @@ const keyOfName = (toggle, name) => name && `${roleOf(toggle) === "radio"} ${idO
  * A key that the radio buttons of one field share.
  * @param {Element} radio
  * @param {(fieldset: HTMLFieldSetElement) => boolean} isOneChoice
+ * @param {(radio: Element) => Element | undefined} listAround
  */
-function keyOfRadio(radio, isOneChoice) {
+function keyOfRadio(radio, isOneChoice, listAround) {
   const [fieldset, box, root] = [radio.closest("fieldset"), closest(radio, "[role=radiogroup]"), radio.getRootNode()];
   if (fieldset && isOneChoice(fieldset)) return fieldset;
   // A component that is one radio button has the name itself.
   const host = !box && root instanceof ShadowRoot ? root.host : undefined;
   const name = (radio instanceof HTMLInputElement && radio.name) || host?.getAttribute("name");
-  return keyOfName(radio, name) || (box ?? parentOf(radio));
+  return keyOfName(radio, name) || (box ?? listAround(radio) ?? parentOf(radio));
 }
 
 /**
@@ -210,9 +230,10 @@ function twinsAmong(checkboxes) {
 function fieldKeys(kinds) {
   const isOneChoice = onceEach(holdsOneChoice);
   const isList = onceEach((/** @type {Element} */ box) => isCheckboxList(box, kinds));
+  const listAround = radioLists(kinds);
   const twins = twinsAmong([...kinds.keys()].filter((control) => kinds.get(control) === "checkbox"));
   return (control) => {
-    if (kinds.get(control) === "radio") return keyOfRadio(control, isOneChoice);
+    if (kinds.get(control) === "radio") return keyOfRadio(control, isOneChoice, listAround);
     if (kinds.get(control) !== "checkbox") return control;
     const box = closest(control, GROUPINGS);
     if (box && isList(box)) return box;

@@ -130,6 +130,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     domId: (isGroup ? box : (backing?.id && backing) || element)?.getAttribute("id") ?? "",
     autocomplete: attributeOf(controls, "autocomplete"),
     help: textOfLabels(described.length ? [...new Set(described)] : notes.slice(0, 1), []),
+    title: attributeOf([input], "title"),
     sections: [
       ...(label.beside ? [{ title: label.beside, inside: true }] : []),
       ...sectionsAbove(element, label.sources, layout),
@@ -193,6 +194,18 @@ function unseenField(element) {
 }
 
 /**
+ * Whether a button submits only because its maker forgot its type, as the cross of a tip may. It has no name, and is in no
+ * field's line.
+ * @param {Element} button
+ */
+function isStrayIcon(button) {
+  if (!button.matches("button:not([type])") || nameOf(button)) return false;
+  const { top, bottom } = button.getBoundingClientRect();
+  const boxes = allElements(groupElementOf(button)).filter(formKind);
+  return !boxes.map((box) => box.getBoundingClientRect()).some((box) => box.top < bottom && box.bottom > top);
+}
+
+/**
  * The visible buttons. `isCut` says that there were too many to look at all those that belong with fields.
  * @param {Element[]} elements
  * @param {Set<Element>} groups Those that hold fields.
@@ -217,7 +230,8 @@ function formButtons(elements, groups) {
       (button) =>
         !button.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog])") &&
         !isTool(button) &&
-        isSeeable(button),
+        isSeeable(button) &&
+        !isStrayIcon(button),
     )
     .map((button) => ({
       node: formNode(button, nameOf(button)),

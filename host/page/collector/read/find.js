@@ -211,7 +211,8 @@ export function findMatches(query, secrets) {
     else if (modal && !contains(modal, element) && !/^(option|menuitem)/.test(roleOf(element))) rank += 10;
     // A label names its control before the list or group that shares that label.
     if (query.kind === "label" && !CONTROL_ROLES.has(roleOf(element)) && element.localName !== "select") rank += 2;
-    if (query.kind === "label" && roleOf(element) === "link") rank += 5;
+    const isNamedByText = () => roleOf(element) === "link" || (roleOf(element) === "button" && !hasLabel(element));
+    if (query.kind === "label" && isNamedByText()) rank += 5;
     if (rank < best) [best, matches] = [rank, []];
     if (rank === best) matches.push(element);
   }

@@ -45,7 +45,8 @@ export function offeredOptions(field) {
  * @param {string} name
  */
 function textBeyondName(control, name) {
-  const isField = control.localName === "button" && labelsOf(control).length > 0;
+  const isField =
+    control.localName === "button" && (labelsOf(control).length > 0 || control.ariaHasPopup === "listbox");
   if (!(isField || control.hasAttribute("aria-label")) || !control.textContent?.trim()) return "";
   const drawn = shownContent(control);
   const missing = (drawn.toLowerCase().match(/\p{L}+|\d+/gu) ?? []).filter(

@@ -122,6 +122,8 @@ mod tests {
         assert_eq!(read_back("2027-03-04", "", "Mar 4, 2027"), ReadBack::Formatted);
         assert_eq!(read_back("2027-03-04", "", "Apr 3, 2027"), ReadBack::Altered);
         assert_eq!(read_back("2027-03-04", "", "04/03/2027"), ReadBack::Formatted);
+        assert_eq!(read_back("2027-03-04", "", "Mar 4, 2027, 6:00:00 PM"), ReadBack::Formatted);
+        assert_eq!(read_back("2027-03-04", "", "03/05/27 04:00"), ReadBack::Altered);
         assert_eq!(read_back("3/4/2027", "", "03/04/2027"), ReadBack::Formatted);
         assert_eq!(read_back("3/4/2027", "", "Thu Mar 04 2027"), ReadBack::Formatted);
         assert_eq!(read_back("3/4/2027", "", "04/03/2027"), ReadBack::Altered);

@@ -1,7 +1,7 @@
 //! A field for text: finding it, reaching it, leaving it, and reading what it holds and has brought up.
 
 use pillion_form::Date;
-use pillion_form::dates::looks_like_date;
+use pillion_form::dates::may_be_date;
 use pillion_model::{Code, ControlContext, Node, Outgoing, Result, Risk, Target};
 use serde::Deserialize;
 
@@ -136,6 +136,10 @@ impl Turn<'_> {
         Ok(self.ask_about(&field.frame, collector::shows_suggestions(field.id())).await? == Some(true))
     }
 
+    pub(crate) async fn shows_calendar(&self, field: &Line) -> Result<bool> {
+        Ok(self.ask_about(&field.frame, collector::shows_calendar(field.id())).await? == Some(true))
+    }
+
     pub(crate) async fn read_field(&self, field: &Line) -> Result<Option<String>> {
         self.ask_about(&field.frame, collector::read_field(field.handle())).await
     }
@@ -155,10 +159,8 @@ impl Turn<'_> {
     /// What a field holds for good, when it shows `now` after typing. A picker may drop a date, or keep the one that it made
     /// of the first keys, and show that only as it closes. So its box is left, read, and focused again.
     pub(super) async fn lasting_text(&mut self, line: &Line, field: &Inspected, now: String) -> Result<Option<String>> {
-        let has_picker = field.stays_when_left
-            && looks_like_date(&now)
-            && (field.declares_picker
-                || self.ask_about(&line.frame, collector::shows_calendar(line.id())).await? == Some(true));
+        let has_picker =
+            field.stays_when_left && may_be_date(&now) && (field.declares_picker || self.shows_calendar(line).await?);
         if !has_picker {
             return Ok(Some(now));
         }

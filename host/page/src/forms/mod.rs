@@ -129,10 +129,10 @@ impl Turn<'_> {
         self.passed_on.contains(&field)
     }
 
-    /// Whether the typing into a field has brought up a list.
+    /// Whether the typing into a field has brought up a list, and no calendar.
     pub async fn shows_suggestions(&self, reference: u32) -> Result<bool> {
         let Some(line) = self.page.line_of(reference) else { return Ok(false) };
-        self.shows_pop_up(&line).await
+        Ok(self.shows_pop_up(&line).await? && !self.shows_calendar(&line).await?)
     }
 
     /// Whether the page has brought up the files that this input was given, by their names or as a picture.

@@ -100,6 +100,7 @@ async fn take(
                 .for_each(|it| it.detail += " If it takes free text, use browser_type and leave its key out.");
             (progress.problem, progress.options) =
                 (chosen.is_unclear.then(several_options).or(missing), chosen.options);
+            progress.is_unlisted = !chosen.any;
         }
         (FillStep::Calendar(date), _) => turn.pick_date(field.reference, *date).await?,
         (FillStep::Peek, _) => progress.options = turn.choose_among(field.reference, &[], &[], true).await?.options,

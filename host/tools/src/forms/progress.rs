@@ -125,7 +125,7 @@ impl FieldProgress {
             Some(FillStep::Keys(text)) if matches!(field.kind, FieldKind::Text | FieldKind::Textarea) => {
                 part_of(field).is_none() && Date::parse(&text).is_some_and(|date| date.is_shown_by(field.text()))
             }
-            Some(FillStep::Set(EntryMethod::List)) if self.is_unlisted && field.takes_free_text() => false,
+            Some(FillStep::Set(EntryMethod::List)) if self.is_unlisted => false,
             Some(FillStep::Keys(text)) if field.kind == FieldKind::Combobox => shows(field, &text),
             Some(FillStep::Keys(_) | FillStep::Set(EntryMethod::List | EntryMethod::Secret | EntryMethod::Upload)) => {
                 true

@@ -135,6 +135,10 @@ fn button<'a>(
             let why = "is outside the form, which has a button of its own. Click the right one yourself.";
             Err(("several_controls", format!("{} {why}", control.node.label())))
         }
+        [control] if !control.advances() && outcomes.is_empty() && !look.survey.unused.is_empty() => Err((
+            "unused_value",
+            "No key of values names a field, so nothing was filled. Call form_scan for the fields.".into(),
+        )),
         [control] => Ok(control),
         [] => Err(("no_control", "The form has no button that is known to submit. Click it yourself.".into())),
         _ => {
