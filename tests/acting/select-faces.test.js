@@ -101,6 +101,18 @@ onEveryRoute("the face of a hidden select", (scenario) => {
     assert.match(reply, /"Risk" .* options="Low \| High"\n.*"Cost" .* options="Low \| Medium"\n.*textbox "Note"/);
   });
 
+  scenario("an open box with an empty list takes no option of another select", async ({ agent, open }) => {
+    for (const other of [
+      `<div role="combobox" aria-label="Track" aria-expanded="false"><div role="listbox">OPTION</div></div>`,
+      `<div role="listbox" aria-label="Track" tabindex="0">OPTION</div>`,
+    ]) {
+      const page = await open(`<input role="combobox" aria-label="Tag" aria-expanded="true" onblur="value = ''"><p>
+        ${other.replace("OPTION", `<div role="option" aria-selected="true" onclick="saw.push('other')">Birds</div>`)}`);
+      await agent.fails("TARGET_NOT_FOUND", "select", { target: "label=Tag", values: ["Birds"] });
+      assert.deepEqual(await page.saw(), []);
+    }
+  });
+
   scenario("a help button before a select is not its face", async ({ agent, open }) => {
     const withHelp = (select) => `<button type="button" aria-haspopup="dialog" onclick="saw.push('help')">?</button>
       ${WIDGETS["a combobox that its value labels"](select)}`;

@@ -63,6 +63,22 @@ onEveryRoute("lookups and tables in a form", (scenario) => {
     );
   });
 
+  scenario("red text in an editor is no error", async ({ agent, open }) => {
+    await open(
+      `<form><div><div contenteditable="true" aria-label="Query"><span style="color: red">select</span></div></div>${NAME}</form>`,
+    );
+    assert.deepEqual((await agent.form("fill", { values: { Name: "Shops" } })).gate.blockers ?? [], []);
+  });
+
+  scenario("a label for several boxes is their title, and one of them may be left empty", async ({ agent, open }) => {
+    const boxes = (name) => `<div><label for="${name}">${name}</label><div><div id="${name}">
+      <input name="${name}0" placeholder="English"><input name="${name}1" placeholder="Deutsch"></div></div></div>`;
+    const page = await open(`<form>${boxes("Title")}${boxes("Motto")}<label>Note (optional) <input></label></form>`);
+    const values = { "Title English": "Birds", "Title Deutsch": "", "Motto English": "", "Motto Deutsch": "Hoch" };
+    assert.equal((await agent.form("fill", { values })).gate.ready, true);
+    assert.equal(await page.ask("[...new FormData(document.forms[0]).values()].join()"), "Birds,,,Hoch");
+  });
+
   scenario("a box that calls itself optional is not asked for", async ({ agent, open }) => {
     await open(
       `<form><label>Title <input></label><label>Note <input placeholder="Optional, for your team"></label></form>`,

@@ -10,12 +10,33 @@ const NUMBERS = `<table><tr><th>N${times(2, (n) => `<tr><td>${n}`)}`;
 const PAY = `<table><tr><th>Name<th>Pay<tr><td>Ann<td>1<tr><td>Bob<td>2`;
 const ICONS = `<style>.ok:before { content: "✓" } .fa-xmark:before, .no:before { content: "\\f00d" }</style>`;
 
+const branch = (cells, below = "") =>
+  `<li><p><span>${cells.replaceAll(",", "</span><span>")}</span></p><ol>${below}</ol>`;
+
 /** Each is a page, its header and rows, and what else the reply must say. */
 const SHAPES = {
   "an empty cell in a row of boxes": [
     `<style>.row { display: grid; grid-template-columns: repeat(3, 99px) }</style>
     <div>${["Ann,1,2", "Bob,,3", "Cy,$4,"].map((row) => `<div class=row><div>${row.replaceAll(",", "</div><div>")}</div></div>`).join("")}</div>`,
     "text|text 2|text 3, Ann|1|2, Bob||3, Cy|$4|",
+  ],
+  "a tree with amounts": [
+    `<ol>${branch("Assets,,9", branch("Bank,4,7", branch("Savings,,3")) + branch("Cash,2,"))}${branch("Debts,1,1")}</ol>`,
+    "text|text 2|text 3|level, Assets||9|1, Bank|4|7|2, Savings||3|3, Cash|2||2, Debts|1|1|1",
+  ],
+  "cards with lists of their own": [
+    `<ul>${times(3, (n) => `<li><b>Tent ${n}</b><ul><li><i>light</i></ul>`)}</ul>`,
+    "text|text 2, Tent 0|light, Tent 1|light, Tent 2|light",
+  ],
+  "a list of two below three headings": [
+    `<div><span>Day</span><span>Payee</span><span>Sum</span></div><ol><li>Rent for March<li>Rent for April</ol>`,
+    "text, Rent for March, Rent for April",
+    /largest of 2/,
+  ],
+  "a drawn dot between two texts": [
+    `<style>i { margin: 0 } i:before { content: ""; display: inline-block; width: 6px }</style>
+    <table><tr><th>What<tr><td><b>Cafe</b><i></i>Lunch</table>`,
+    "What, Cafe Lunch",
   ],
   "closed menus beside a list": [
     `<div><ul><li>Ann<li>Bob<li>Cy</ul></div>${times(4, () => `<div style="height: 0"><p hidden>${"words ".repeat(9)}</p></div>`)}`,

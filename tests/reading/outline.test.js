@@ -53,6 +53,10 @@ const OUTLINES = {
     `<style>.on { background: gold }</style><div>${times(3, (at) => `<button class="${at === 1 ? "on" : ""}">Tab ${at}</button>`)}</div>`,
     'button "Tab 0"\nbutton "Tab 1" highlighted\nbutton "Tab 2"',
   ],
+  "a filter that is switched off": [
+    `<style>.inactive { background: white }</style><div>${times(3, (at) => `<button class="${at ? "" : "inactive"}">Kind ${at}</button>`)}</div>`,
+    'button "Kind 0" dimmed\nbutton "Kind 1"\nbutton "Kind 2"',
+  ],
   "rows that are bold, or only striped": [
     `<style>.new { font-weight: bold } .odd { background: silver } i::before { content: "●" }</style><table>
     <tr class="odd new"><td>Rent<td><i title="Unread"></i><tr class="even"><td>Gas<td><tr class="odd"><td>Tax<td></table>`,

@@ -62,6 +62,7 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Blo
                 "{label} is required, going by its asterisk. If that means something else, click the button yourself."
             ),
         ),
+        Standing::Holds if is_empty && field.required == Some(Requirement::NotOptional) => return None,
         _ if is_empty && field.required.is_some() => (BlockerKind::RequiredEmpty, format!("{label} is required.")),
         Standing::Differs | Standing::Lacks if is_identity => {
             (BlockerKind::IdentityMismatch, format!("{label} is not as in the profile."))

@@ -3,7 +3,7 @@
 import { controlOf } from "../../../broker/page/sensitive.js";
 import { dialogAround } from "../dom/backdrop.js";
 import { submitsForm, takesText } from "../dom/controls.js";
-import { liesWithin, scrolls } from "../dom/geometry.js";
+import { isOutOfFlow, liesWithin, scrolls } from "../dom/geometry.js";
 import { fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
 import { holdsSecret, nameOf, ownText, rawValueOf, shownContent } from "../dom/names.js";
 import { checkedState, FIELD_ROLES, isDisabled, isReadOnly, roleOf } from "../dom/roles.js";
@@ -38,7 +38,7 @@ export const OPTION_SELECTOR =
  * What is known of the select that is being worked.
  * @typedef {object} Widget
  * @property {Element} [box] The part of the page that shows its value.
- * @property {Set<Element>} foreignOptions The options that showed before it was opened. They are another widget's.
+ * @property {Set<Element>} foreignOptions Another widget's options, such as all that showed before it was opened.
  * @property {{ texts: WeakSet<Element>, count: number }} [earlier] The texts that showed then, unless it was open already.
  * @property {number} closedHeight
  * @property {Element | null} focusBefore What had the focus then. That is not its search box.
@@ -193,6 +193,24 @@ export function optionFacts(option) {
 }
 
 /**
+ * The options of the page's other selects: those that they hold or control, and those of a list box that is a field itself.
+ * @param {Element} chooser
+ */
+function optionsOfOthers(chooser) {
+  const isOther = (/** @type {Element} */ at) =>
+    (at.matches("[role=combobox], [role=listbox][tabindex='0']") || selectBehind(at)) &&
+    !(at.role === "listbox" && closest(at, (outer) => isOutOfFlow(outer) && !contains(outer, chooser))) &&
+    !contains(at, chooser) &&
+    !contains(chooser, at) &&
+    // An open list may have a search box that is a combobox too.
+    !(at.ariaExpanded !== "false" && contains(at, focusedElement()));
+  const owners = allElements()
+    .filter(isOther)
+    .flatMap((other) => [other, ...referenced(other, "aria-controls"), ...referenced(other, "aria-owns")]);
+  return new Set(owners.flatMap((owner) => allElements(owner)).filter(isShownOption));
+}
+
+/**
  * What kind of select an element is.
  * @param {Handle} handle
  */
@@ -220,7 +238,7 @@ export function inspectChooser(handle) {
     widget.foreignOptions = new Set(allElements().filter(isShownOption));
     widget.closedHeight = chooser.getBoundingClientRect().height;
     widget.focusBefore = focusedElement();
-  }
+  } else if (!native && !suggests) widget.foreignOptions = optionsOfOthers(chooser);
   const kind = suggests ? "suggests" : !native ? "custom" : chooser.multiple ? "multiple" : "single";
   return { node: describe(chooser), kind, disabled: isDisabled(chooser) };
 }

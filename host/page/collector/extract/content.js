@@ -50,12 +50,13 @@ function replacementText(element, role) {
 }
 
 /**
- * Whether two inline elements that follow each other are kept apart by their style alone, as tags are.
+ * Whether two inline elements that follow each other are kept apart by their style alone, as tags are, or the second is a mere mark.
  * @param {Content} first
  * @param {Content} second
  */
 function areSetApart(first, second) {
   if (first.block || second.block) return false;
+  if (!second.element.firstChild && second.element.getBoundingClientRect().width >= LEAST_WORD_GAP) return true;
   const [one, other] = [getComputedStyle(first.element), getComputedStyle(second.element)];
   const gaps = [one.paddingInlineEnd, one.marginInlineEnd, other.marginInlineStart, other.paddingInlineStart];
   return gaps.reduce((sum, gap) => sum + (parseFloat(gap) || 0), 0) >= LEAST_WORD_GAP;

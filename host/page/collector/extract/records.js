@@ -8,10 +8,13 @@ import { childFrames, isVisible, openModal } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { pagerOf, withoutPager } from "./pager.js";
 import { allRowsOf, headerTableOf, isLayoutTable, isTable, itemsAndSections, repeatedChildren } from "./tables.js";
+import { treeLines } from "./trees.js";
+
+const DECLARED_LISTS = "ul, ol, [role=list], [role=listbox], [role=feed]";
 
 /** @param {Element} source */
 export function rowElements(source) {
-  return withoutPager(isTable(source) ? allRowsOf(source) : itemsAndSections(source));
+  return withoutPager(isTable(source) ? allRowsOf(source) : (treeLines(source) ?? itemsAndSections(source)));
 }
 
 /**
@@ -31,10 +34,11 @@ const laysOutFields = (table, rows) =>
 export function findRecords(id) {
   const named = byId(id);
   const within = named ?? openModal() ?? document.documentElement;
-  const least = named ? 2 : 3;
+  /** Two like boxes may be any layout. @param {Element} list */
+  const itemsOf = (list) => treeLines(list) ?? repeatedChildren(list, named || list.matches(DECLARED_LISTS) ? 2 : 3);
   /** @param {Element} source */
   const weight = (source) => {
-    const rows = isTable(source) ? rowElements(source) : repeatedChildren(source, least).filter(isRendered);
+    const rows = isTable(source) ? rowElements(source) : itemsOf(source).filter(isRendered);
     if (!rows.length || !isVisible(source) || (!isTable(source) && closest(source, isTable))) return 0;
     const first = rows.slice(0, 500);
     const shown = first.filter((row) => isVisible(row) && sourceText(row));
@@ -56,7 +60,7 @@ export function findRecords(id) {
   const candidates = ranked.filter(({ weight }) => weight > 0).sort((a, b) => b.weight - a.weight);
 
   const holder = closest(named, (at) => isTable(at) && (at === named || !isLayoutTable(at)));
-  const list = named?.matches("ul, ol, [role=list], [role=listbox], [role=feed]") ? named : undefined;
+  const list = named?.matches(DECLARED_LISTS) ? named : undefined;
   const itsList = closest(named, (at) => repeatedChildren(at, 2).some((item) => contains(item, named)));
   const source =
     list ?? holder ?? (named?.matches(ROW_SELECTOR) ? itsList : undefined) ?? candidates[0]?.source ?? itsList;

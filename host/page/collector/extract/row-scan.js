@@ -7,6 +7,7 @@ import { contentReader, plainText } from "./content.js";
 import { rowElements } from "./records.js";
 import { areNumbered, indexOf, itemCells, tableRows } from "./rows.js";
 import { headerTableOf, isTable } from "./tables.js";
+import { levelInTree, treeLines } from "./trees.js";
 /** @import { Row } from "./rows.js" */
 
 const MAX_ROWS_AT_ONCE = 2000;
@@ -36,6 +37,7 @@ class RowScan {
     this.sideways = numbered ? inside.findLast((at) => at.scrollWidth > at.clientWidth + 1) : undefined;
     this.indexed = areNumbered(rows);
     this.header = headerTableOf(source);
+    this.isTree = treeLines(source) !== undefined;
 
     const moved = [...(this.sideways ? [this.sideways] : []), ...ancestorsOf(this.scroller)];
     this.before = moved.map((element) => ({ element, top: element.scrollTop, left: element.scrollLeft }));
@@ -111,7 +113,13 @@ class RowScan {
       const isTerm = element.localName === "dt";
       for (let next = element.nextElementSibling; isTerm && next?.localName === "dd"; next = next.nextElementSibling)
         content?.children.push(...[read(next) ?? []].flat());
-      return { part: "body", index: indexOf(element), element, cells: content ? itemCells(content, this.columns) : [] };
+      const level = this.isTree ? levelInTree(element, this.source) : undefined;
+      return {
+        part: "body",
+        index: indexOf(element),
+        element,
+        cells: content ? itemCells(content, this.columns, level) : [],
+      };
     });
     /** @type {Row["cells"]} */
     const cells = [...this.columns.values()].map(({ column, name }) => [column, name]);

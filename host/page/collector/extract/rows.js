@@ -126,19 +126,25 @@ function fieldName(element) {
  * An item's texts as cells. Texts that stand in the same place of their items share a column.
  * @param {Content} item
  * @param {Map<string, { column: number, name: string }>} columns Those met so far, by their place.
+ * @param {number} [level] Where it stands in a tree.
  * @returns {[number, string][]}
  */
-export function itemCells(item, columns) {
+export function itemCells(item, columns, level) {
   /** @type {Map<number, string>} */
   const cells = new Map();
+  /** @type {(wanted: string, name: string) => number} */
+  const columnFor = (wanted, name) => {
+    const key = columns.size < MAX_COLUMNS ? wanted : "rest";
+    const { column } = columns.get(key) ?? { column: columns.size };
+    columns.set(key, { column, name });
+    return column;
+  };
   /** @type {(place: string, name: string, text: string) => void} */
   const add = (place, name, text) => {
     if (!text) return;
     let repeat = 0;
     while (repeat < MAX_REPEATS && cells.has(columns.get(`${place} ${repeat}`)?.column ?? -1)) repeat++;
-    const key = columns.size < MAX_COLUMNS ? `${place} ${repeat}` : "rest";
-    const { column } = columns.get(key) ?? { column: columns.size };
-    columns.set(key, { column, name });
+    const column = columnFor(`${place} ${repeat}`, name);
     cells.set(column, cells.has(column) ? `${cells.get(column)}\n${text}` : text);
   };
   let link = "";
@@ -149,7 +155,7 @@ export function itemCells(item, columns) {
     const run = [];
     const flush = () => add(place, name, plainText({ ...content, children: run.splice(0) }));
     // Cells that are built alike differ only by their places, and an empty one keeps its own.
-    const isRow = sharesColumns(content.element);
+    const isRow = sharesColumns(content.element) || (level !== undefined && content === item);
     /** @type {string[]} */
     const steps = [];
     for (const child of content.children) {
@@ -164,7 +170,9 @@ export function itemCells(item, columns) {
         const step = `${element.localName}.${element.classList[0] ?? isPrice}`;
         const earlier = isRow ? steps.filter((other) => other === step).length : 0;
         steps.push(step);
-        split(child, `${place}>${step}#${earlier}`, own);
+        const inner = `${place}>${step}#${earlier}`;
+        if (isRow && !element.firstElementChild) columnFor(`${inner} 0`, own);
+        split(child, inner, own);
       }
     }
     if (inSentence) flush();
@@ -176,5 +184,6 @@ export function itemCells(item, columns) {
       link ||= element.href;
   }
   if (cells.size) add("url", "url", link);
+  if (cells.size && level) add("level", "level", String(level));
   return [...cells];
 }

@@ -15,7 +15,7 @@ const OTHER_ERROR_MARKS = "[id*=error i], [data-error], [variant=danger]";
 export const ERROR_MARKS = `[class*=error i], [class*=invalid i], [class*=danger i], ${OTHER_ERROR_MARKS}`;
 const NON_ERROR_MARKS =
   "[class*=success i], [class*=info i], [class*=warning i], [class*=notice i], [class*=primary i], [class*=secondary i], [variant]";
-const NOT_MESSAGES = `${BUTTONS}, a, pre, code, [role=combobox], [aria-hidden=true]`;
+const NOT_MESSAGES = `${BUTTONS}, a, pre, code, [role=combobox], [aria-hidden=true], [contenteditable=true]`;
 export const SUCCESS_WORDS =
   /\b(thanks?|success\w*|saved|received|sent|submitted|updated|created|added|welcome|gespeichert|danke|erfolgreich|merci|gracias|obrigad[oa]|grazie)\b/i;
 const ERROR_WORDS =

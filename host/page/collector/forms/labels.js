@@ -17,6 +17,7 @@ import {
 import { checkedState, isDisabled, roleOf } from "../dom/roles.js";
 import { takenLabels } from "../dom/taken-labels.js";
 import { cut, sourceText, squash } from "../dom/text.js";
+import { cachedForNow } from "../dom/timing.js";
 import { allElements, ancestorsOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
 import { columnHeaderOf } from "../read/label-beside.js";
@@ -266,6 +267,12 @@ function titleBefore(element, layout) {
   return nearest;
 }
 
+/** A label may be for a box of several fields, such as one for each language. */
+const labelsOfBoxes = cachedForNow(() => {
+  const loose = [...document.querySelectorAll("label")].filter((label) => label.htmlFor && !label.control);
+  return new Map(loose.filter(isRendered).map((label) => [document.getElementById(label.htmlFor), label]));
+});
+
 /**
  * The titles above a field, from the inside out. A heading ends where the next of its level begins.
  * @param {Element} start
@@ -293,6 +300,8 @@ export function sectionsAbove(start, labelSources, layout) {
       // A heading before a titled group is of that group only if no field stands between them.
       if (at.previousElementSibling && layout.counts.has(at.previousElementSibling)) level = Math.min(level, 2);
     }
+    const shared = at === start ? undefined : labelsOfBoxes().get(/** @type {HTMLElement} */ (at));
+    if (shared && !isLabel(shared)) add(textOfLabels([shared], []), shared);
     for (let before = titleBefore(at, layout); before; before = before.earlier) {
       const { title, rank } = before;
       if (rank >= level || isLabel(title) || !isRendered(title)) continue;

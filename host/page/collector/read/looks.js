@@ -15,6 +15,7 @@ const DECLARED_STATES = /^(selected|current|checked|pressed|mixed|expanded|colla
 /** Such a class says what kind of thing an item is, or where it stands, and not how it is. */
 const NO_STATE = /\S*\b(odd|even|alt|alternate|first|last)\b\S*/g;
 const KIND_OF_BUTTON = /primary|danger|submit|delete|destructive|serious|warning|red-\d/i;
+const SWITCHED_OFF = /inactive|(un|de|not-?)selected|\b(muted|dimmed)\b/i;
 const COLOR_NAMES = /^(black|grey|yellow|red|green|blue)$/;
 const MAX_COMPARED = 300;
 
@@ -87,7 +88,8 @@ function statesAmong(items) {
       const isMarked = usual.every((other) => other.markup !== markup) && !KIND_OF_BUTTON.test(markup);
       const isBolder =
         isBold && looks.some((other) => !other.isBold && other.markup !== markup) && !KIND_OF_BUTTON.test(markup);
-      states.set(item, [...(isRare && isMarked ? ["highlighted"] : []), ...(isBolder ? ["bold"] : [])]);
+      const mark = SWITCHED_OFF.test(markup) && !SWITCHED_OFF.test(usual[0].markup) ? "dimmed" : "highlighted";
+      states.set(item, [...(isRare && isMarked ? [mark] : []), ...(isBolder ? ["bold"] : [])]);
     }
   }
   return states;

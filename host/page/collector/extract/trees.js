@@ -1,0 +1,51 @@
+// Lists whose items hold lists of like items, such as accounts, folders or replies. Each item is a row, at its level.
+
+import { ancestorsOf, isRendered } from "../dom/tree.js";
+
+const LISTS = "ul, ol, [role=list], [role=tree], [role=group]";
+
+/** @param {Element} element */
+const buildOf = (element) => `${element.localName}.${element.classList[0]}`;
+
+/**
+ * The parts of an item that is one line, with at most a list below it.
+ * @param {Element} item
+ */
+function partsOfBranch(item) {
+  const [line, list, more] = item.children;
+  const hasOwnText = [...item.childNodes].some((node) => node instanceof Text && node.data.trim());
+  return line && !line.matches(LISTS) && !more && !hasOwnText && (!list || list.matches(LISTS)) ? { line, list } : null;
+}
+
+/**
+ * @param {Element} list
+ * @param {Element} [above] The line that it stands below.
+ * @returns {Element[] | undefined}
+ */
+function linesIn(list, above) {
+  const lines = [];
+  for (const item of list.children) {
+    const parts = partsOfBranch(item);
+    if (!parts || (above && buildOf(parts.line) !== buildOf(above))) return undefined;
+    const below = parts.list ? linesIn(parts.list, parts.line) : [];
+    if (!below) return undefined;
+    lines.push([parts.line], below);
+  }
+  return lines.flat();
+}
+
+/**
+ * The line of each item of a tree, at all levels. A list that shows only one level is no tree.
+ * @param {Element} list
+ */
+export function treeLines(list) {
+  const lines = list.matches(LISTS) && list.querySelector(LISTS) ? linesIn(list) : undefined;
+  return lines?.some((line) => line.parentElement?.parentElement !== list && isRendered(line)) ? lines : undefined;
+}
+
+/**
+ * From 1.
+ * @param {Element} line
+ * @param {Element} tree
+ */
+export const levelInTree = (line, tree) => ancestorsOf(line, (at) => at === tree).length / 2;
