@@ -82,32 +82,31 @@ const dropdown = (list) => `<div><div id="face" onclick="list.hidden = !list.hid
   <div id="list" hidden onclick="saw.push(face.textContent = event.target.textContent); hidden = true">${list}</div></div><p>Large</p>`;
 
 onEveryRoute("reaching", (scenario) => {
-    scenario("a click on a carousel's hidden slide leaves the carousel in place", async ({ agent, open }) => {
-      const slide = (name) =>
-        `<div style="flex: 0 0 300px"><button onclick="saw.push('${name}')">${name}</button></div>`;
-      const page = await open(`<div id="carousel" style="width: 300px; overflow: hidden">
+  scenario("a click on a carousel's hidden slide leaves the carousel in place", async ({ agent, open }) => {
+    const slide = (name) => `<div style="flex: 0 0 300px"><button onclick="saw.push('${name}')">${name}</button></div>`;
+    const page = await open(`<div id="carousel" style="width: 300px; overflow: hidden">
       <div style="display: flex; transform: translateX(0)">${["Red", "Green", "Blue"].map(slide).join("")}</div></div>`);
-      await agent.do("click", { target: 'button "Blue"' });
-      assert.deepEqual(await page.ask("[saw, carousel.scrollLeft]"), [["Blue"], 0]);
-    });
+    await agent.do("click", { target: 'button "Blue"' });
+    assert.deepEqual(await page.ask("[saw, carousel.scrollLeft]"), [["Blue"], 0]);
+  });
 
-    scenario("a drag's reply waits until the card has glided into its place", async ({ agent, open }) => {
-      await open(`<button id="card" style="transition: translate 300ms">Card</button><p id="lane" style="height: 99px">Done</p>
+  scenario("a drag's reply waits until the card has glided into its place", async ({ agent, open }) => {
+    await open(`<button id="card" style="transition: translate 300ms">Card</button><p id="lane" style="height: 99px">Done</p>
     <script>onpointerup = () => void (card.style.translate = "0 50px");
       card.ontransitionend = () => lane.append(": Card")</script>`);
-      assert.match(await agent.do("drag", { target: 'button "Card"', to: "text=Done" }), /Done: Card/);
-    });
+    assert.match(await agent.do("drag", { target: 'button "Card"', to: "text=Done" }), /Done: Card/);
+  });
 
-    scenario("what its box cannot scroll to is not called scrolled to", async ({ agent, open }) => {
-      await open(`<div style="margin-left: 300px; position: relative; overflow: hidden; height: 99px">
+  scenario("what its box cannot scroll to is not called scrolled to", async ({ agent, open }) => {
+    await open(`<div style="margin-left: 300px; position: relative; overflow: hidden; height: 99px">
     <button style="position: absolute; left: -200px">Depot</button></div>`);
-      await agent.fails("NOT_ACTIONABLE", "scroll", { target: 'button "Depot"' });
-    });
+    await agent.fails("NOT_ACTIONABLE", "scroll", { target: 'button "Depot"' });
+  });
 
-    scenario("a query that finds nothing says that a list may hold more", async ({ agent, open }) => {
-      await open(`<div style="overflow: auto; height: 99px"><div style="height: 9000px">Row 1</div></div>`);
-      assert.match(await agent.do("read_page", { query: "Row 70" }), /may hold only the rows near its view/);
-    });
+  scenario("a query that finds nothing says that a list may hold more", async ({ agent, open }) => {
+    await open(`<div style="overflow: auto; height: 99px"><div style="height: 9000px">Row 1</div></div>`);
+    assert.match(await agent.do("read_page", { query: "Row 70" }), /may hold only the rows near its view/);
+  });
 
   for (const [name, [target, html, line]] of Object.entries(CLICKS)) {
     scenario(name, async ({ agent, open }) => {
