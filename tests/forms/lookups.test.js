@@ -86,10 +86,11 @@ onEveryRoute("lookups and tables in a form", (scenario) => {
     assert.equal((await agent.form("fill", { values: { Title: "Birds" } })).gate.ready, true);
   });
 
-  scenario("a nameless icon is pressed to submit only in the line of a field", async ({ agent, open }) => {
+  scenario("a nameless icon is pressed to submit, unless it belongs to a text", async ({ agent, open }) => {
     const icon = `<button style="width: 20px; height: 20px"></button>`;
     for (const [html, saw] of [
       [icon, ["sent"]],
+      [`<div>${icon}</div>`, ["sent"]],
       [`<p>Did you know? ${icon}</p>`, []],
     ]) {
       const page = await open(`<form onsubmit="saw.push('sent'); return false">${NAME}${html}</form>`);
@@ -108,6 +109,19 @@ onEveryRoute("lookups and tables in a form", (scenario) => {
     assert.doesNotMatch(page.reply, /readonly/);
     const answer = await agent.form("fill", { values: { Order: "Random", Size: "Small" } });
     assert.deepEqual([answer.counts.committed, await page.saw()], [2, ["Random", "Small"]]);
+  });
+
+  scenario("a title between nameless radio buttons starts another field", async ({ agent, open }) => {
+    const radios = (...names) => names.map((name) => `<label><input type="radio">${name}</label>`).join("");
+    const page = await open(`<form><p>Size</p>${radios("Small", "Large")}<p>Colour</p>${radios("Red", "Blue")}</form>`);
+    await agent.form("fill", { values: { Colour: "Red" } });
+    assert.equal(await page.ask("document.querySelector(':checked').parentElement.textContent"), "Red");
+  });
+
+  scenario("a honeypot is no code editor", async ({ agent, open }) => {
+    await open(`<form>${NAME}<div style="position: relative; height: 0; width: 1px; overflow: hidden">
+      <textarea name="message" style="position: absolute"></textarea></div></form>`);
+    assert.equal((await agent.form("scan")).fields.length, 1);
   });
 
   scenario("a label names its box before a button with that text", async ({ agent, open }) => {

@@ -71,6 +71,10 @@ onEveryRoute("pickers in a form", (scenario) => {
     for (const [html, saw] of [
       [`<dialog id="modal">${fields}</dialog><script>modal.showModal()</script>`, ["OK"]],
       [fields, []],
+      [
+        `<dialog id="modal"><p>New! <button onclick="saw.push('OK')">OK</button></p><label>Town <input></label></dialog><script>modal.showModal()</script>`,
+        [],
+      ],
     ]) {
       const page = await open(html);
       await agent.form("fill", { values: { Town: "Ely" }, allow_submit: true });

@@ -29,14 +29,42 @@ const SHAPES = {
     "text|text 2, Tent 0|light, Tent 1|light, Tent 2|light",
   ],
   "a list of two below three headings": [
-    `<div><span>Day</span><span>Payee</span><span>Sum</span></div><ol><li>Rent for March<li>Rent for April</ol>`,
-    "text, Rent for March, Rent for April",
+    `<div><span>Day</span><span>Payee</span><span>Sum</span></div><ol><li><b>Rent for March</b><i>7</i><li><b>Rent for April</b><i>8</i></ol>`,
+    "text|text 2, Rent for March|7, Rent for April|8",
     /largest of 2/,
   ],
   "a drawn dot between two texts": [
     `<style>i { margin: 0 } i:before { content: ""; display: inline-block; width: 6px }</style>
     <table><tr><th>What<tr><td><b>Cafe</b><i></i>Lunch</table>`,
     "What, Cafe Lunch",
+  ],
+  "two notes above a list": [
+    `<ul>${times(2, () => `<li>${"words ".repeat(20)}`)}</ul><ul><li>Ann<li>Bob<li>Cy</ul>`,
+    "text, Ann, Bob, Cy",
+  ],
+  "a list with one hit": [`<ul><li hidden>Ann<li>Bob<li hidden>Cy</ul>`, "text, Bob"],
+  "links with their tags": [
+    `<ul>${times(3, (n) => `<li><a>Post ${n}</a><ul><li><a>web</a></ul>`)}</ul>`,
+    "text|text 2, Post 0|web, Post 1|web, Post 2|web",
+  ],
+  "a cart with a box in each row": [
+    `<table>${times(2, (n) => `<tr><td>Lamp ${n}<td><input value=1>`)}</table><ul><li>Help<li>News<li>Jobs</ul>`,
+    "column 1|column 2, Lamp 0|1, Lamp 1|1",
+  ],
+  "rows of boxes, one with a button": [
+    `<style>.row { display: flex } .row div { width: 99px }</style>
+    <div>${times(4, (n) => `<div class=row><div>N${n}</div><div>Ely</div><div>$${n}</div>${n === 2 ? "<button>Pay</button>" : ""}</div>`)}</div>`,
+    "text|text 2|text 3|button, N0|Ely|$0|, N1|Ely|$1|, N2|Ely|$2|Pay, N3|Ely|$3|",
+  ],
+  "rows of boxes that line up by chance": [
+    `<style>.row { display: flex; justify-content: space-between }</style>
+    <div>${["Paid", "Paid", "Refunded"].map((state) => `<div class=row><i>A</i><i>${state}</i><i>$1</i></div>`).join("")}</div>`,
+    "text|text 2|text 3, A|Paid|$1, A|Paid|$1, A|Refunded|$1",
+  ],
+  "gaps inside values": [
+    `<style>mark { padding: 0 4px }</style><table><tr><th>Name<th>Pay
+    <tr><td><mark>Ann</mark><span>ette</span><td><span>10</span><span style="margin-left: 4px">.99</span></table>`,
+    "Name|Pay, Annette|10.99",
   ],
   "closed menus beside a list": [
     `<div><ul><li>Ann<li>Bob<li>Cy</ul></div>${times(4, () => `<div style="height: 0"><p hidden>${"words ".repeat(9)}</p></div>`)}`,

@@ -28,9 +28,9 @@ pub struct FormControl {
     /// What it adds to the submission.
     pub sends: String,
     pub disabled: bool,
-    /// Only there is "OK" surely the form's. Elsewhere it may be a banner's.
-    #[serde(rename = "isInModal")]
-    pub is_in_modal: bool,
+    /// Whether it comes after the fields of a modal dialog. Elsewhere an "OK" may be a banner's.
+    #[serde(rename = "endsModal")]
+    pub ends_modal: bool,
     #[serde(skip)]
     pub reference: u32,
     #[serde(skip)]
@@ -47,7 +47,7 @@ impl FormControl {
             Some(Purpose::Submit)
         } else if says(ADVANCE.occur_in(&name)) {
             Some(Purpose::Advance)
-        } else if says(SAVE.lead(&name).is_some()) || self.is_in_modal && !self.submits && OKAY.is(&name) {
+        } else if says(SAVE.lead(&name).is_some()) || self.ends_modal && !self.submits && OKAY.is(&name) {
             Some(Purpose::Save)
         } else {
             self.submits.then_some(Purpose::Unnamed)

@@ -14,9 +14,9 @@ use crate::{is_listed, site_of};
 
 /// The parameters that name what a server is to do, where one address does many things.
 pub(super) const OPERATION_KEYS: &str = "operationName|action|_action|method|op|cmd|command|operation";
-/// Outside a remote call, a `method` that names one of these is a setting that is saved, such as a webhook's. DELETE is left
-/// out, since it may also be meant.
-const HTTP_METHODS: &str = "get|head|options|post|put|patch";
+/// Outside a remote call, a `method` that names one of these is a setting that is saved, such as a webhook's, and no
+/// sign of a read. A method that writes always counts, since it may be meant.
+const SAFE_METHODS: &str = "get|head|options";
 /// The keys of an operation on a socket. Over HTTP these would be the data of a form.
 const MESSAGE_KEYS: &str = "type|event|msg|msg_type|t";
 const MAX_OPERATION_BYTES: usize = 60;
@@ -189,7 +189,7 @@ impl Parsed<'_> {
         let is_call = is_socket || members.iter().any(|(key, _)| matches!(*key, "jsonrpc" | "params"));
         let named_by = |wanted: &str| {
             let texts = members.iter().filter(|(key, _)| *key == wanted).filter_map(|(_, value)| value.as_str());
-            let is_data = |text: &str| wanted == "method" && !is_call && is_listed(HTTP_METHODS, &text.to_lowercase());
+            let is_data = |text: &str| wanted == "method" && !is_call && is_listed(SAFE_METHODS, &text.to_lowercase());
             let names: Vec<_> = texts.filter(|text| is_name(text) && !is_data(text)).collect();
             Some(names).filter(|names| !names.is_empty())
         };

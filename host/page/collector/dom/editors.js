@@ -20,11 +20,16 @@ export function isHiddenEditorInput(field) {
 
 /**
  * The box of the editor whose hidden input this is, where the markup shows which box that is: the input lies in a part of
- * no height, or is tiny and clear itself.
+ * no height, or is tiny and clear itself. It has no name, as a honeypot would.
  * @param {Element} element
  */
 export function editorAround(element) {
-  const box = element.localName === "textarea" && isRendered(element) && isOutOfFlow(element) && element.parentElement;
+  const box =
+    element.localName === "textarea" &&
+    !element.hasAttribute("name") &&
+    isRendered(element) &&
+    isOutOfFlow(element) &&
+    element.parentElement;
   if (!box || getComputedStyle(box).overflow !== "hidden") return undefined;
   if (!box.clientHeight)
     return (box.clientWidth > 0 && box.clientWidth < CARET_WIDTH && box.parentElement) || undefined;

@@ -5,7 +5,7 @@ import { twoFrames } from "../dom/timing.js";
 import { allElements, ancestorsOf, byId, closest, contains, isRendered } from "../dom/tree.js";
 import { contentReader, plainText } from "./content.js";
 import { rowElements } from "./records.js";
-import { areNumbered, indexOf, itemCells, tableRows } from "./rows.js";
+import { areBoxRows, areNumbered, indexOf, itemCells, tableRows } from "./rows.js";
 import { headerTableOf, isTable } from "./tables.js";
 import { levelInTree, treeLines } from "./trees.js";
 /** @import { Row } from "./rows.js" */
@@ -38,6 +38,7 @@ class RowScan {
     this.indexed = areNumbered(rows);
     this.header = headerTableOf(source);
     this.isTree = treeLines(source) !== undefined;
+    this.hasCells = this.isTree || (!isTable(source) && areBoxRows(rows));
 
     const moved = [...(this.sideways ? [this.sideways] : []), ...ancestorsOf(this.scroller)];
     this.before = moved.map((element) => ({ element, top: element.scrollTop, left: element.scrollLeft }));
@@ -118,7 +119,7 @@ class RowScan {
         part: "body",
         index: indexOf(element),
         element,
-        cells: content ? itemCells(content, this.columns, level) : [],
+        cells: content ? itemCells(content, this.columns, { hasCells: this.hasCells, level }) : [],
       };
     });
     /** @type {Row["cells"]} */

@@ -5,7 +5,7 @@ import { idOf, parentOf } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
 import { sharesColumns } from "../read/blocks.js";
 import { plainText } from "./content.js";
-import { cellsOf, filledCellsOf, partsOf } from "./tables.js";
+import { cellsOf, filledCellsOf, partsOf, unwrapped } from "./tables.js";
 /** @import { Content } from "./content.js" */
 
 /**
@@ -123,13 +123,22 @@ function fieldName(element) {
 }
 
 /**
+ * Whether a list's items are the rows of a table of boxes: each has as many cells, and they stand in columns.
+ * @param {Element[]} items
+ */
+export function areBoxRows(items) {
+  const rows = items.filter((item) => roleOf(item) !== "heading").map(unwrapped);
+  return new Set(rows.map((row) => row.childElementCount)).size === 1 && rows.slice(0, 3).some(sharesColumns);
+}
+
+/**
  * An item's texts as cells. Texts that stand in the same place of their items share a column.
  * @param {Content} item
  * @param {Map<string, { column: number, name: string }>} columns Those met so far, by their place.
- * @param {number} [level] Where it stands in a tree.
+ * @param {{ hasCells: boolean, level?: number }} shape Whether it is a row of cells, and where it stands in a tree.
  * @returns {[number, string][]}
  */
-export function itemCells(item, columns, level) {
+export function itemCells(item, columns, { hasCells, level }) {
   /** @type {Map<number, string>} */
   const cells = new Map();
   /** @type {(wanted: string, name: string) => number} */
@@ -148,6 +157,7 @@ export function itemCells(item, columns, level) {
     cells.set(column, cells.has(column) ? `${cells.get(column)}\n${text}` : text);
   };
   let link = "";
+  const row = hasCells && unwrapped(item.element);
   /** @type {(content: Content, place: string, name: string) => void} */
   const split = (content, place, name) => {
     const inSentence = content.children.some((child) => typeof child === "string" && child.trim());
@@ -155,7 +165,7 @@ export function itemCells(item, columns, level) {
     const run = [];
     const flush = () => add(place, name, plainText({ ...content, children: run.splice(0) }));
     // Cells that are built alike differ only by their places, and an empty one keeps its own.
-    const isRow = sharesColumns(content.element) || (level !== undefined && content === item);
+    const isRow = content.element === row;
     /** @type {string[]} */
     const steps = [];
     for (const child of content.children) {

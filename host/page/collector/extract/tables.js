@@ -82,6 +82,15 @@ export function itemsAndSections(list) {
   return first >= 0 && sectioned.length - first > items.length ? sectioned.slice(Math.max(0, first - 1)) : items;
 }
 
+/**
+ * The box that holds an item's parts, inside any wrappers.
+ * @param {Element} item
+ * @returns {Element}
+ */
+export function unwrapped(item) {
+  return item.childElementCount === 1 && item.firstElementChild ? unwrapped(item.firstElementChild) : item;
+}
+
 /** @param {Element} table */
 export function allRowsOf(table) {
   return partsOf(table, (role) => role === "row");

@@ -1,6 +1,7 @@
 // Lists whose items hold lists of like items, such as accounts, folders or replies. Each item is a row, at its level.
 
 import { ancestorsOf, isRendered } from "../dom/tree.js";
+import { unwrapped } from "./tables.js";
 
 const LISTS = "ul, ol, [role=list], [role=tree], [role=group]";
 
@@ -26,7 +27,9 @@ function linesIn(list, above) {
   const lines = [];
   for (const item of list.children) {
     const parts = partsOfBranch(item);
-    if (!parts || (above && buildOf(parts.line) !== buildOf(above))) return undefined;
+    // Bare texts or links below an item are as often its tags or a menu.
+    const isBranch = parts && (item.role === "treeitem" || unwrapped(parts.line).childElementCount > 1);
+    if (!isBranch || (above && buildOf(parts.line) !== buildOf(above))) return undefined;
     const below = parts.list ? linesIn(parts.list, parts.line) : [];
     if (!below) return undefined;
     lines.push([parts.line], below);

@@ -11,6 +11,7 @@ import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { holdsSecret, nameOf, titleOf } from "../dom/names.js";
 import { checkedState, isBesideContent, isCustomRadio, roleOf } from "../dom/roles.js";
 import { faceOf, selectBehind } from "../dom/select-faces.js";
+import { sourceText } from "../dom/text.js";
 import { cachedForNow, onceEach } from "../dom/timing.js";
 import { allElements, closest, contains, idOf, isRendered, pageElements, parentOf } from "../dom/tree.js";
 import { hasDrawing, isSeeable, openModal } from "../dom/visibility.js";
@@ -182,7 +183,16 @@ function radioLists(kinds) {
     const controls = controlsIn(box);
     const areNameless = controls.every((at) => kinds.get(at) === "radio" && !at.getAttribute("name"));
     const areDistinct = () => new Set(controls.map(nameOf)).size === controls.length;
-    return areNameless && controls.filter((at) => checkedState(at) === "true").length <= 1 && areDistinct();
+    const parts = [...box.children];
+    const holdsControl = (/** @type {Element} */ part) => controls.some((control) => contains(part, control));
+    const between = parts.slice(parts.findIndex(holdsControl), parts.findLastIndex(holdsControl));
+    const isTitle = (/** @type {Element} */ part) => !holdsControl(part) && !part.matches("label") && sourceText(part);
+    return (
+      areNameless &&
+      !between.some(isTitle) &&
+      controls.filter((at) => checkedState(at) === "true").length <= 1 &&
+      areDistinct()
+    );
   });
   return (/** @type {Element} */ radio) => {
     const box = closest(parentOf(radio), hasSeveral);

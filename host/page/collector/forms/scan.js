@@ -13,12 +13,14 @@ import { checkedState, isBesideContent, isDisabled, isFrame, isReadOnly, roleOf 
 import { cut, sourceText, squash } from "../dom/text.js";
 import {
   allElements,
+  ancestorsOf,
   closest,
   contains,
   focusedElement,
   idOf,
   isRendered,
   pageElements,
+  parentOf,
   referenced,
   shadowOf,
 } from "../dom/tree.js";
@@ -194,15 +196,14 @@ function unseenField(element) {
 }
 
 /**
- * Whether a button submits only because its maker forgot its type, as the cross of a tip may. It has no name, and is in no
- * field's line.
+ * Whether a button submits only because its maker forgot its type, as the cross of a tip may. It has no name, and stands
+ * with a text that is no field's.
  * @param {Element} button
  */
 function isStrayIcon(button) {
   if (!button.matches("button:not([type])") || nameOf(button)) return false;
-  const { top, bottom } = button.getBoundingClientRect();
-  const boxes = allElements(groupElementOf(button)).filter(formKind);
-  return !boxes.map((box) => box.getBoundingClientRect()).some((box) => box.top < bottom && box.bottom > top);
+  const holdsField = (/** @type {Element} */ box) => box.matches("form, body") || allElements(box).some(formKind);
+  return ancestorsOf(parentOf(button), holdsField).some((box) => /\p{L}/u.test(sourceText(box)));
 }
 
 /**
@@ -215,6 +216,8 @@ function formButtons(elements, groups) {
   const buttons = elements.filter(
     (at) => at.matches(`${BUTTONS}, a:is([class*=btn], [class*=button])`) && (!modal || contains(modal, at)),
   );
+  const inModal = modal ? allElements(modal).filter(isRendered) : [];
+  const afterFields = new Set(inModal.slice(inModal.findLastIndex(formKind) + 1));
   const withFields = buttons.filter((button) => groups.has(groupElementOf(button)));
   const inForms = withFields.filter((button) => groupElementOf(button) instanceof HTMLFormElement);
   const withSubmitButton = new Set(inForms.filter(submittedForm).map(groupElementOf));
@@ -239,7 +242,7 @@ function formButtons(elements, groups) {
       submits: Boolean(submittedForm(button)),
       sends: ["name", "value", "formaction"].map((name) => button.getAttribute(name) ?? "").join(),
       disabled: isDisabled(button),
-      isInModal: modal !== undefined,
+      endsModal: afterFields.has(button),
     }));
   return { controls, isCut: withFields.length > MAX_FORM_BUTTONS };
 }
