@@ -60,10 +60,8 @@ onEveryRoute(
     for (const [place, [html, saw]] of Object.entries({
       "the file's name": ["letter.txt <button type=button>Remove</button>", ["sent"]],
       "a changed name": ["l_etter.txt", ["sent"]],
-      "a word of success": ["Uploaded", ["sent"]],
-      "a word of failure": ["It was not uploaded", []],
       "a picture": ["<canvas width=60 height=60></canvas>", ["sent"]],
-      "no sign of the file": ["Try again tomorrow", []],
+      "no sign of the file": ["The uploaded file is too large", []],
     })) {
       scenario(
         `a form whose input gives way to ${place} is ${saw.length ? "" : "not "}sent`,

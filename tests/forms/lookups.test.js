@@ -113,7 +113,9 @@ onEveryRoute("lookups and tables in a form", (scenario) => {
 
   scenario("a title between nameless radio buttons starts another field", async ({ agent, open }) => {
     const radios = (...names) => names.map((name) => `<label><input type="radio">${name}</label>`).join("");
-    const page = await open(`<form><p>Size</p>${radios("Small", "Large")}<p>Colour</p>${radios("Red", "Blue")}</form>`);
+    const page = await open(
+      `<form><p>Size</p>${radios("Small", "Large")}<label>Colour</label>${radios("Red", "Blue")}</form>`,
+    );
     await agent.form("fill", { values: { Colour: "Red" } });
     assert.equal(await page.ask("document.querySelector(':checked').parentElement.textContent"), "Red");
   });

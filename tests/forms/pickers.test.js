@@ -72,7 +72,7 @@ onEveryRoute("pickers in a form", (scenario) => {
       [`<dialog id="modal">${fields}</dialog><script>modal.showModal()</script>`, ["OK"]],
       [fields, []],
       [
-        `<dialog id="modal"><p>New! <button onclick="saw.push('OK')">OK</button></p><label>Town <input></label></dialog><script>modal.showModal()</script>`,
+        `<dialog id="modal"><label>Town <input></label><p>New! <button onclick="saw.push('OK')">OK</button></p></dialog><script>modal.showModal()</script>`,
         [],
       ],
     ]) {

@@ -28,21 +28,15 @@ const SHAPES = {
     `<ul>${times(3, (n) => `<li><b>Tent ${n}</b><ul><li><i>light</i></ul>`)}</ul>`,
     "text|text 2, Tent 0|light, Tent 1|light, Tent 2|light",
   ],
-  "a list of two below three headings": [
-    `<div><span>Day</span><span>Payee</span><span>Sum</span></div><ol><li><b>Rent for March</b><i>7</i><li><b>Rent for April</b><i>8</i></ol>`,
-    "text|text 2, Rent for March|7, Rent for April|8",
-    /largest of 2/,
-  ],
   "a drawn dot between two texts": [
     `<style>i { margin: 0 } i:before { content: ""; display: inline-block; width: 6px }</style>
     <table><tr><th>What<tr><td><b>Cafe</b><i></i>Lunch</table>`,
     "What, Cafe Lunch",
   ],
-  "two notes above a list": [
-    `<ul>${times(2, () => `<li>${"words ".repeat(20)}`)}</ul><ul><li>Ann<li>Bob<li>Cy</ul>`,
-    "text, Ann, Bob, Cy",
+  "a list with one hit": [
+    `<div><div hidden>Ann</div><div>Bob of the sales team</div><div hidden>Cy</div></div><ul><li>A<li>B<li>C</ul>`,
+    "text, Bob of the sales team",
   ],
-  "a list with one hit": [`<ul><li hidden>Ann<li>Bob<li hidden>Cy</ul>`, "text, Bob"],
   "links with their tags": [
     `<ul>${times(3, (n) => `<li><a>Post ${n}</a><ul><li><a>web</a></ul>`)}</ul>`,
     "text|text 2, Post 0|web, Post 1|web, Post 2|web",

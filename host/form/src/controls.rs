@@ -28,7 +28,7 @@ pub struct FormControl {
     /// What it adds to the submission.
     pub sends: String,
     pub disabled: bool,
-    /// Whether it comes after the fields of a modal dialog. Elsewhere an "OK" may be a banner's.
+    /// Whether it comes after the fields of a modal dialog, in no notice. Elsewhere an "OK" may be a banner's.
     #[serde(rename = "endsModal")]
     pub ends_modal: bool,
     #[serde(skip)]

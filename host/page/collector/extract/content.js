@@ -57,14 +57,11 @@ function replacementText(element, role) {
 function areSetApart(first, second) {
   if (first.block || second.block) return false;
   if (!second.element.firstChild && second.element.getBoundingClientRect().width >= LEAST_WORD_GAP) return true;
-  const gapOf = (/** @type {Content} */ { element }) => {
-    const { paddingLeft, paddingRight, marginLeft, marginRight } = getComputedStyle(element);
-    return [paddingLeft, paddingRight, marginLeft, marginRight].reduce((sum, gap) => sum + (parseFloat(gap) || 0), 0);
-  };
-  // A gap on one alone may set off a search's hit in its word, or a price's cents.
-  return (
-    first.element.localName === second.element.localName && Math.min(gapOf(first), gapOf(second)) >= LEAST_WORD_GAP
-  );
+  const [one, other] = [getComputedStyle(first.element), getComputedStyle(second.element)];
+  const after = parseFloat(one.paddingInlineEnd) + parseFloat(one.marginInlineEnd);
+  const before = parseFloat(other.paddingInlineStart) + parseFloat(other.marginInlineStart);
+  // A gap of one of them alone may set off a search's hit in its word, or a price's cents.
+  return after > 0 && before > 0 && after + before >= LEAST_WORD_GAP;
 }
 
 /**

@@ -5,8 +5,8 @@ import { unwrapped } from "./tables.js";
 
 const LISTS = "ul, ol, [role=list], [role=tree], [role=group]";
 
-/** @param {Element} element */
-const buildOf = (element) => `${element.localName}.${element.classList[0]}`;
+/** The tag and the first class of a line, and of each of its cells. @param {Element} line */
+const buildOf = (line) => [line, ...unwrapped(line).children].map((at) => `${at.localName}.${at.classList[0]}`).join();
 
 /**
  * The parts of an item that is one line, with at most a list below it.
@@ -27,9 +27,10 @@ function linesIn(list, above) {
   const lines = [];
   for (const item of list.children) {
     const parts = partsOfBranch(item);
-    // Bare texts or links below an item are as often its tags or a menu.
-    const isBranch = parts && (item.role === "treeitem" || unwrapped(parts.line).childElementCount > 1);
-    if (!isBranch || (above && buildOf(parts.line) !== buildOf(above))) return undefined;
+    // Bare texts or links below an item are as often its tags or a menu, and so are parts of another build.
+    const isAlike = (/** @type {Element} */ line) =>
+      unwrapped(line).childElementCount > 1 && (!above || buildOf(line) === buildOf(above));
+    if (!parts || !(item.role === "treeitem" || isAlike(parts.line))) return undefined;
     const below = parts.list ? linesIn(parts.list, parts.line) : [];
     if (!below) return undefined;
     lines.push([parts.line], below);

@@ -30,21 +30,19 @@ export function textBesideField(id) {
 }
 
 /**
- * Whether the page has brought up a picture, the start of each file's name or a word of success, since the action began.
+ * Whether the page has brought up a picture, or the start of each file's name, since the action began.
  * @param {number} id Of the input that the files were given to.
  * @param {string[]} names
  */
 export function showsFiles(id, names) {
-  const text = (textBesideField(id) ?? "").toLowerCase();
+  const text = textBesideField(id) ?? "";
   const isPreview = (/** @type {Element} */ at) =>
     at.matches("canvas, video, img:not([src$='.svg'], [src^='data:image/svg'])") && isSeeable(at, LEAST_PREVIEW_SIZE);
   const added = changedNodes.filter((node) => node instanceof Element).flatMap((at) => [at, ...allElements(at)]);
   // A server may change the spaces and marks of a name.
   const bare = (/** @type {string} */ name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   const starts = names.map((name) => bare(name.replace(/\.\w+$/, "").slice(0, NAME_START_CHARS)) || bare(name));
-  const saysSo =
-    /\b(uploaded|attached)\b/.test(text) && !/\b(no|not|cannot|only|must|fail\w*|error)\b|n['’]t\b/.test(text);
-  return starts.every((start) => bare(text).includes(start)) || saysSo || added.some(isPreview);
+  return starts.every((start) => bare(text).includes(start)) || added.some(isPreview);
 }
 
 /**

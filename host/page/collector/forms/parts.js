@@ -1,6 +1,6 @@
 // Which elements make up the fields of a form, and which of them a person can see.
 
-import { codeBoxes, labelsOf } from "../../../broker/page/sensitive.js";
+import { codeBoxes, controlOf, labelsOf } from "../../../broker/page/sensitive.js";
 import { kindOf } from "../act/fields.js";
 import { hitTest } from "../act/hit-test.js";
 import { boxOverVeil } from "../dom/backdrop.js";
@@ -186,7 +186,7 @@ function radioLists(kinds) {
     const parts = [...box.children];
     const holdsControl = (/** @type {Element} */ part) => controls.some((control) => contains(part, control));
     const between = parts.slice(parts.findIndex(holdsControl), parts.findLastIndex(holdsControl));
-    const isTitle = (/** @type {Element} */ part) => !holdsControl(part) && !part.matches("label") && sourceText(part);
+    const isTitle = (/** @type {Element} */ part) => !holdsControl(part) && !controlOf(part) && sourceText(part);
     return (
       areNameless &&
       !between.some(isTitle) &&

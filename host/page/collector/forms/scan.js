@@ -196,15 +196,17 @@ function unseenField(element) {
 }
 
 /**
- * Whether a button submits only because its maker forgot its type, as the cross of a tip may. It has no name, and stands
- * with a text that is no field's.
+ * Whether a button stands with a text that is no field's, as that of a tip or a notice does.
  * @param {Element} button
  */
-function isStrayIcon(button) {
-  if (!button.matches("button:not([type])") || nameOf(button)) return false;
+function belongsToText(button) {
   const holdsField = (/** @type {Element} */ box) => box.matches("form, body") || allElements(box).some(formKind);
-  return ancestorsOf(parentOf(button), holdsField).some((box) => /\p{L}/u.test(sourceText(box)));
+  const box = ancestorsOf(parentOf(button), holdsField).at(-1);
+  return box !== undefined && /\p{L}/u.test(textOfLabels([box], box.querySelectorAll(`${BUTTONS}, a`)));
 }
+
+/** It submits only because its maker forgot its type. @param {Element} button */
+const isStrayIcon = (button) => button.matches("button:not([type])") && !nameOf(button) && belongsToText(button);
 
 /**
  * The visible buttons. `isCut` says that there were too many to look at all those that belong with fields.
@@ -242,7 +244,7 @@ function formButtons(elements, groups) {
       submits: Boolean(submittedForm(button)),
       sends: ["name", "value", "formaction"].map((name) => button.getAttribute(name) ?? "").join(),
       disabled: isDisabled(button),
-      endsModal: afterFields.has(button),
+      endsModal: afterFields.has(button) && !belongsToText(button),
     }));
   return { controls, isCut: withFields.length > MAX_FORM_BUTTONS };
 }
