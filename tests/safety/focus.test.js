@@ -12,6 +12,8 @@ import { api, button, ended, GO, post } from "../support/writes.js";
 
 describe("the person's screen", () => {
   let world, desktop, site, browser, own, ownWindow;
+  // The search fails if it finds none, and if a window closes meanwhile.
+  const windows = () => desktop.xdotool("search", "--onlyvisible", "--class", "chromium").catch(() => "");
   before(async () => {
     world = new World();
     [desktop, site] = [await Desktop.start(world), await Site.start(world)];
@@ -19,7 +21,7 @@ describe("the person's screen", () => {
       `<textarea id="draft" rows="9" cols="80"></textarea><script>onblur = () => saw.push("blur")</script>`,
     );
     browser = await PersonsBrowser.start(world, { url: own.url });
-    ownWindow = await until(() => desktop.xdotool("search", "--onlyvisible", "--class", "chromium").catch(() => false));
+    ownWindow = await until(windows);
   });
   after(() => world.close());
 
@@ -30,11 +32,7 @@ describe("the person's screen", () => {
     let window = ownWindow;
     if (route !== "extension") {
       await agent.do("connect", { via: "managed" });
-      window = await until(async () =>
-        (await desktop.xdotool("search", "--onlyvisible", "--class", "chromium"))
-          .split("\n")
-          .find((id) => id !== ownWindow),
-      );
+      window = await until(async () => (await windows()).split("\n").find((id) => id !== ownWindow));
       await desktop.xdotool("windowactivate", "--sync", ownWindow);
     }
     await browser.switchTo(own.url);

@@ -186,7 +186,8 @@ function radioLists(kinds) {
     const parts = [...box.children];
     const holdsControl = (/** @type {Element} */ part) => controls.some((control) => contains(part, control));
     const between = parts.slice(parts.findIndex(holdsControl), parts.findLastIndex(holdsControl));
-    const isTitle = (/** @type {Element} */ part) => !holdsControl(part) && !controlOf(part) && sourceText(part);
+    const isTitle = (/** @type {Element} */ part) =>
+      !holdsControl(part) && !controlOf(part.closest("label")) && sourceText(part);
     return (
       areNameless &&
       !between.some(isTitle) &&
