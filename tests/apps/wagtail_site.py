@@ -4,6 +4,7 @@
 """
 
 import sys
+import threading
 from collections import defaultdict
 
 import django
@@ -89,7 +90,16 @@ def serve():
     urlpatterns.append(path("seed/<title>", seed))
     urlpatterns.append(path("admin/", include("wagtail.admin.urls")))
     urlpatterns.append(path("", include("wagtail.urls")))
-    run("127.0.0.1", int(port), StaticFilesHandler(get_wsgi_application()), threading=True)
+    site, adding = StaticFilesHandler(get_wsgi_application()), threading.Lock()
+
+    def answer(request, start_response):
+        """Wagtail can answer with HTTP 500 when two pages are added below one parent at once."""
+        if request["REQUEST_METHOD"] != "POST" or not request["PATH_INFO"].startswith("/admin/pages/add/"):
+            return site(request, start_response)
+        with adding:
+            return site(request, start_response)
+
+    run("127.0.0.1", int(port), answer, threading=True)
 
 
 serve()
