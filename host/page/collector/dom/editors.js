@@ -20,7 +20,7 @@ export function isHiddenEditorInput(field) {
 
 /**
  * The box of the editor whose hidden input this is, where the markup shows which box that is: the input lies in a part of
- * no height, or is tiny and clear itself. It has no name, as a honeypot would.
+ * no height, or is tiny and clear itself. It has no name, unlike a honeypot.
  * @param {Element} element
  */
 export function editorAround(element) {

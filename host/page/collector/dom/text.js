@@ -11,6 +11,11 @@ export function squash(text) {
     .trim();
 }
 
+/** Its letters and digits, in lower case. @param {string} text */
+export function lettersOf(text) {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
 /** @param {Node} node */
 export const sourceText = (node) => squash(node.textContent ?? "");
 

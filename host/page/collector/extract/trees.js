@@ -1,5 +1,6 @@
 // Lists whose items hold lists of like items, such as accounts, folders or replies. Each item is a row, at its level.
 
+import { isWrittenText } from "../dom/text.js";
 import { ancestorsOf, isRendered } from "../dom/tree.js";
 import { unwrapped } from "./tables.js";
 
@@ -14,7 +15,7 @@ const buildOf = (line) => [line, ...unwrapped(line).children].map((at) => `${at.
  */
 function partsOfBranch(item) {
   const [line, list, more] = item.children;
-  const hasOwnText = [...item.childNodes].some((node) => node instanceof Text && node.data.trim());
+  const hasOwnText = [...item.childNodes].some(isWrittenText);
   return line && !line.matches(LISTS) && !more && !hasOwnText && (!list || list.matches(LISTS)) ? { line, list } : null;
 }
 

@@ -6,7 +6,7 @@ import { BUTTONS, takesText } from "../dom/controls.js";
 import { ROW_SELECTOR } from "../dom/identity.js";
 import { MAX_NAME_CHARS, rawValueOf, textOfLabels } from "../dom/names.js";
 import { isBesideContent } from "../dom/roles.js";
-import { cut, squash } from "../dom/text.js";
+import { cut, lettersOf, squash } from "../dom/text.js";
 import { closest, focusedElement, isRendered, pageElements, queryRoots } from "../dom/tree.js";
 import { isSeeable, openModal } from "../dom/visibility.js";
 import { claimError, ERROR_MARKS, errorsAmong, SUCCESS_WORDS } from "../forms/errors.js";
@@ -57,11 +57,6 @@ export function pageBefore() {
   const texts = shown.map((at) => (at instanceof HTMLElement ? at.innerText.slice(0, MAX_PRIOR_CHARS / 4) : ""));
   const priorText = wordingOf(texts.join("")).slice(0, MAX_PRIOR_CHARS);
   return { standing: priorText, hasPassword: passwordFields().length > 0, path: location.pathname };
-}
-
-/** @param {string} text */
-function lettersOf(text) {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 }
 
 /**

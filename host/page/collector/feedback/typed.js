@@ -2,7 +2,7 @@
 
 import { holdsSecret, rawValueOf, shownContent } from "../dom/names.js";
 import { isEditingHost } from "../dom/roles.js";
-import { sourceText } from "../dom/text.js";
+import { lettersOf, sourceText } from "../dom/text.js";
 import { allElements, byId, closest, contains, isRendered, shadowOf } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
 import { addedNodes, changedNodes, searchForNotices } from "./notices.js";
@@ -35,14 +35,15 @@ export function textBesideField(id) {
  * @param {string[]} names
  */
 export function showsFiles(id, names) {
-  const text = textBesideField(id) ?? "";
+  const text = lettersOf(textBesideField(id) ?? "");
   const isPreview = (/** @type {Element} */ at) =>
     at.matches("canvas, video, img:not([src$='.svg'], [src^='data:image/svg'])") && isSeeable(at, LEAST_PREVIEW_SIZE);
   const added = changedNodes.filter((node) => node instanceof Element).flatMap((at) => [at, ...allElements(at)]);
   // A server may change the spaces and marks of a name.
-  const bare = (/** @type {string} */ name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  const starts = names.map((name) => bare(name.replace(/\.\w+$/, "").slice(0, NAME_START_CHARS)) || bare(name));
-  return starts.every((start) => bare(text).includes(start)) || added.some(isPreview);
+  const starts = names.map(
+    (name) => lettersOf(name.replace(/\.\w+$/, "").slice(0, NAME_START_CHARS)) || lettersOf(name),
+  );
+  return starts.every((start) => text.includes(start)) || added.some(isPreview);
 }
 
 /**

@@ -181,19 +181,14 @@ function radioLists(kinds) {
   const hasSeveral = onceEach((/** @type {Element} */ box) => controlsIn(box).length > 1);
   const isQuestion = onceEach((/** @type {Element} */ box) => {
     const controls = controlsIn(box);
-    const areNameless = controls.every((at) => kinds.get(at) === "radio" && !at.getAttribute("name"));
+    if (!controls.every((at) => kinds.get(at) === "radio" && !at.getAttribute("name"))) return false;
     const areDistinct = () => new Set(controls.map(nameOf)).size === controls.length;
     const parts = [...box.children];
     const holdsControl = (/** @type {Element} */ part) => controls.some((control) => contains(part, control));
     const between = parts.slice(parts.findIndex(holdsControl), parts.findLastIndex(holdsControl));
     const isTitle = (/** @type {Element} */ part) =>
       !holdsControl(part) && !controlOf(part.closest("label")) && sourceText(part);
-    return (
-      areNameless &&
-      !between.some(isTitle) &&
-      controls.filter((at) => checkedState(at) === "true").length <= 1 &&
-      areDistinct()
-    );
+    return !between.some(isTitle) && controls.filter((at) => checkedState(at) === "true").length <= 1 && areDistinct();
   });
   return (/** @type {Element} */ radio) => {
     const box = closest(parentOf(radio), hasSeveral);
