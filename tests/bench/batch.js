@@ -1,10 +1,14 @@
-// The rate of a batch beside a hand-written Playwright script for the same flow, and its memory over 10,000 rows.
+// The rate of a batch beside a hand-written Playwright script and bare commands for the same flow, where its CPU time goes,
+// and its memory over 10,000 rows.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 
 import { chromium } from "playwright-core";
 
 import { audit, Desk } from "../support/batch.js";
-import { findBrowser, OFFLINE, residentMegabytes, World } from "../support/world.js";
+import { commandLineOf, descendantsOf, findBrowser, residentMegabytes, World } from "../support/world.js";
+import { BareTab, startBareBrowser } from "./bare.js";
+import { NO_NETWORK } from "./rivals/contestants.js";
 
 const [ROWS, LONG_ROWS] = (process.env.PILLION_BENCH_ROWS ?? "500,10000").split(",").map(Number);
 
@@ -18,7 +22,9 @@ async function atDesk(work) {
 }
 
 async function pillion(desk, rows, workers, watch = () => {}) {
-  const batch = desk.prepare(rows).start(["--slots", String(workers), "--mode", "auto"]);
+  const batch = desk.prepare(rows).start(["--slots", String(workers), "--mode", "auto"], {
+    PILLION_BROWSER_ARGS: JSON.stringify(NO_NETWORK),
+  });
   desk.answer = () => void watch(batch.pid);
   const { status, stderr } = await batch.ended;
   assert.deepEqual([status, audit(desk, rows)], [0, []], stderr);
@@ -26,7 +32,7 @@ async function pillion(desk, rows, workers, watch = () => {}) {
 
 /** As one would write it: a browser, a context for each worker, no journal. */
 async function playwright(desk, rows, workers) {
-  const browser = await chromium.launch({ executablePath: findBrowser(), args: OFFLINE, env: desk.world.env });
+  const browser = await chromium.launch({ executablePath: findBrowser(), args: NO_NETWORK, env: desk.world.env });
   let next = 0;
   const work = async () => {
     const page = await browser.newPage();
@@ -43,6 +49,33 @@ async function playwright(desk, rows, workers) {
   assert.equal(desk.arrived.length, rows);
 }
 
+async function bare(desk, rows, workers) {
+  const browser = await startBareBrowser(desk.world);
+  let next = 0;
+  const work = async () => {
+    const tab = await BareTab.open(browser);
+    for (let row = ++next; row <= rows; row = ++next) {
+      await tab.visit(`${desk.form.url}?for=n${row}`);
+      await tab.fill("[name=name]", `n${row}`);
+      await tab.fill("[name=code]", `00${row}`);
+      await tab.loading(() => tab.click("button"));
+    }
+  };
+  await Promise.all(Array.from({ length: workers }, work));
+  assert.equal(new Set(desk.names()).size, rows);
+}
+
+/** The ms of CPU that a batch has used so far, by kind of process. */
+function cpuOf(batch) {
+  const used = {};
+  for (const pid of [batch, ...descendantsOf(batch)]) {
+    const kind = pid === batch ? "pillion" : (/--type=([\w-]+)/.exec(commandLineOf(pid))?.[1] ?? "browser");
+    const ticks = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 15);
+    for (const count of ticks) used[kind] = (used[kind] ?? 0) + count * 10;
+  }
+  return used;
+}
+
 const rateOf = (run, workers) =>
   atDesk(async (desk) => {
     const start = performance.now();
@@ -50,12 +83,24 @@ const rateOf = (run, workers) =>
     return (ROWS * 1000) / (performance.now() - start);
   });
 
-console.log(
-  `${ROWS} rows, start-up included\n\n| Workers | pillion, rows/s | Playwright, rows/s | Ratio |\n|---|---|---|---|`,
-);
-for (const workers of [1, 4]) {
-  const [ours, theirs] = [await rateOf(pillion, workers), await rateOf(playwright, workers)];
-  console.log(`| ${workers} | ${ours.toFixed(1)} | ${theirs.toFixed(1)} | ${(ours / theirs).toFixed(2)} |`);
+if (ROWS) {
+  console.log(`${ROWS} rows a run, start-up included. Rows a second:\n`);
+  console.log("| Workers | pillion | Playwright | pillion ÷ Playwright | Bare commands | Bare ÷ Playwright |");
+  console.log("|---|---|---|---|---|---|");
+  for (const workers of [1, 4]) {
+    const [ours, theirs] = [await rateOf(pillion, workers), await rateOf(playwright, workers)];
+    const floor = await rateOf(bare, workers);
+    const [rate, ratio] = [(it) => it.toFixed(1), (it) => (it / theirs).toFixed(2)];
+    console.log(`| ${[workers, rate(ours), rate(theirs), ratio(ours), rate(floor), ratio(floor)].join(" | ")} |`);
+  }
+
+  console.log("\n| Process | ms of CPU for a row, with four workers |\n|---|---|");
+  const [first, last, marks] = [40, 240, []];
+  await atDesk((desk) =>
+    pillion(desk, last + 20, 4, (pid) => [first, last].includes(desk.arrived.length) && marks.push(cpuOf(pid))),
+  );
+  for (const [kind, used] of Object.entries(marks[1]))
+    console.log(`| ${kind} | ${Math.round((used - marks[0][kind]) / (last - first))} |`);
 }
 
 if (LONG_ROWS) {

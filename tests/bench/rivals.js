@@ -7,7 +7,7 @@ import { ROOT } from "../support/world.js";
 import { chart } from "./rivals/chart.js";
 import { CHORES, withChore } from "./rivals/chores.js";
 import { CONTESTANTS } from "./rivals/contestants.js";
-import { listingInTurns, WORK } from "./rivals/work.js";
+import { STARTS, WORK } from "./rivals/work.js";
 
 /** Key, title, unit, and by how much pillion is to beat the best rival. */
 const MEASURES = [
@@ -47,13 +47,13 @@ async function attempt(who, name, work) {
 
 const only = new RegExp(process.env.PILLION_BENCH_SERVERS ?? "");
 const servers = CONTESTANTS.filter(({ title }) => only.test(title)).map((Contestant) => ({ Contestant, figures: {} }));
-for (const name of process.argv.length > 2
-  ? process.argv.slice(2)
-  : ["listing", ...Object.keys({ ...WORK, ...CHORES })]) {
-  if (name === "listing") {
+const onDefaults = servers.filter(({ Contestant }) => !Contestant.bundles);
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys({ ...STARTS, ...WORK, ...CHORES });
+for (const name of names) {
+  if (name in STARTS) {
     await attempt("A server", name, async () => {
-      const measured = await listingInTurns(servers.map(({ Contestant }) => Contestant));
-      for (const [at, { figures }] of servers.entries()) Object.assign(figures, measured[at]);
+      const measured = await STARTS[name](onDefaults.map(({ Contestant }) => Contestant));
+      for (const [at, { figures }] of onDefaults.entries()) Object.assign(figures, measured[at]);
     });
     continue;
   }
@@ -66,27 +66,46 @@ for (const name of process.argv.length > 2
 
 const shown = (value, unit) =>
   value ? `${value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 1 : 0 })} ${unit}`.trim() : "failed";
-const panels = MEASURES.filter(([key]) => servers.some(({ figures }) => key in figures)).map(
-  ([key, title, unit, target]) => {
+
+function panelsOf(compared, measures) {
+  return measures.map(([key, title, unit, target]) => {
     const bar = ({ Contestant: { title, isOurs }, figures }) => ({
       name: title,
       isOurs,
       value: figures[key],
       text: shown(figures[key], unit),
     });
-    return { title, target, bars: servers.map(bar) };
-  },
-);
-const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
-console.log(`${os.cpus().length} cores, ${os.cpus()[0].model}\n`);
-const head = ["Work", ...servers.map(({ Contestant }) => Contestant.title), "Best rival ÷ ours", "Target"];
-row(head);
-row(head.map(() => "---"));
-for (const { title, target, bars } of panels) {
-  const best = Math.min(...bars.filter(({ isOurs, value }) => !isOurs && value).map(({ value }) => value));
-  const ratios = bars.filter(({ isOurs }) => isOurs).map(({ value }) => best / value);
-  const cell = (ratio) => (ratio < target ? `**${ratio.toFixed(2)}, missed**` : ratio.toFixed(1));
-  row([title, ...bars.map(({ text }) => text), ratios.map(cell).join("; "), target ?? ""]);
+    return { title, target, bars: compared.map(bar) };
+  });
 }
-fs.writeFileSync(CHART, chart(panels));
-console.log(`\nThe chart is in ${path.relative(process.cwd(), CHART)}.`);
+
+function printTable(panels, ratioTitle) {
+  const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
+  const hasTargets = panels.some(({ target }) => target);
+  const head = ["Work", ...panels[0].bars.map(({ name }) => name), ratioTitle, ...(hasTargets ? ["Target"] : [])];
+  console.log();
+  row(head);
+  row(head.map(() => "---"));
+  for (const { title, target, bars } of panels) {
+    const best = Math.min(...bars.filter(({ isOurs, value }) => !isOurs && value).map(({ value }) => value));
+    const ratios = bars.filter(({ isOurs }) => isOurs).map(({ value }) => best / value);
+    const cell = (ratio) => (ratio < target ? `**${ratio.toFixed(2)}, missed**` : ratio.toFixed(1));
+    row([title, ...bars.map(({ text }) => text), ratios.map(cell).join("; "), ...(hasTargets ? [target ?? ""] : [])]);
+  }
+}
+
+const measuredBy = (some) => MEASURES.filter(([key]) => some.some(({ figures }) => key in figures));
+console.log(`${os.cpus().length} cores, ${os.cpus()[0].model}`);
+const panels = panelsOf(onDefaults, measuredBy(onDefaults));
+if (panels.length) printTable(panels, "Best rival ÷ ours");
+
+// The targets are set against the rivals' defaults.
+const bundled = servers.filter(({ Contestant }) => Contestant.bundles);
+const untargeted = measuredBy(bundled).map((measure) => measure.slice(0, 3));
+const ours = servers.filter(({ Contestant }) => Contestant.isOurs);
+if (untargeted.length) printTable(panelsOf([...ours, ...bundled], untargeted), "Bundled ÷ ours");
+
+if (panels.length) {
+  fs.writeFileSync(CHART, chart(panels));
+  console.log(`\nThe chart is in ${path.relative(process.cwd(), CHART)}.`);
+}

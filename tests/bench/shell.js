@@ -6,11 +6,10 @@ import { promisify } from "node:util";
 import { startRoute } from "../support/routes.js";
 import { endShells } from "../support/shell.js";
 import { agentBrowserIn } from "./rivals/contestants.js";
+import { ORDERS } from "./rivals/work.js";
 
 const [WARM_UP, RUNS] = [20, 150];
-const ROWS = Array.from({ length: 60 }, (_, at) => `<tr><td>Item ${at}<td><a href="#${at}">Open</a>`).join("");
-const PAGE = `<button id="add" onclick="count.textContent++">Add</button><p id="count">0</p><table>${ROWS}</table>`;
-const TARGET = 'button "Add"';
+const TARGET = 'button "Add one"';
 
 /** @returns {Promise<Record<string, number>>} The median time of each way. */
 async function measure({ world, site, agent }) {
@@ -22,16 +21,16 @@ async function measure({ world, site, agent }) {
     (...args) => run(rival.program, args, rival.env),
   ];
   world.defer(() => Promise.all([endShells(world), theirs("close")]));
-  const [page, theirPage] = [site.page(PAGE), site.page(PAGE)];
+  const [page, theirPage] = [site.page(ORDERS), site.page(ORDERS)];
   await agent.open(page);
   await ours("navigate", page.url);
   await theirs("open", theirPage.url);
-  const shows = (count, reply) => assert.ok(reply.includes(`"${count}"`), reply);
+  const shows = (count, reply) => assert.ok(reply.includes(`Added ${count}"`), reply);
   const ways = {
     mcp: async (count) => shows(count, await agent.do("click", { target: TARGET })),
     shell: async (count) => shows(count, await ours("click", TARGET)),
-    rivalClick: () => theirs("click", "#add"),
-    rivalLook: async (count) => shows(count, await theirs("snapshot")),
+    rivalClick: () => theirs("click", "body > button"),
+    rivalLook: async (count) => shows(count, await theirs("snapshot", "--interactive")),
   };
   const times = Object.fromEntries(Object.keys(ways).map((name) => [name, []]));
   for (let count = 1; count <= WARM_UP + RUNS; count++) {

@@ -7,7 +7,7 @@ import WebSocket from "ws";
 
 import { until } from "./world.js";
 
-async function evaluate(send, expression) {
+export async function evaluate(send, expression) {
   const { result, exceptionDetails } = await send("Runtime.evaluate", {
     expression,
     awaitPromise: true,
@@ -28,7 +28,10 @@ export class DevTools {
       () => fs.existsSync(portFile) && /^(\d+)\n(.+)/.exec(fs.readFileSync(portFile, "utf8"))?.slice(1),
     );
     this.socket = new WebSocket(`ws://127.0.0.1:${port}${address}`).on("error", () => {});
-    this.socket.on("message", (text) => this.#answers.emit(`${JSON.parse(text).id}`, JSON.parse(text)));
+    this.socket.on("message", (text) => {
+      const message = JSON.parse(text);
+      this.#answers.emit(`${message.id ?? `${message.sessionId} ${message.method}`}`, message);
+    });
     await once(this.socket, "open");
     return this;
   }
@@ -39,6 +42,11 @@ export class DevTools {
     const [{ result, error }] = await once(this.#answers, `${id}`, { signal: AbortSignal.timeout(20_000) });
     if (error) throw new Error(`${method}: ${error.message}`);
     return result;
+  }
+
+  /** Waits for the next event of this name in a session. */
+  next(event, sessionId) {
+    return once(this.#answers, `${sessionId} ${event}`, { signal: AbortSignal.timeout(20_000) });
   }
 
   async targets() {

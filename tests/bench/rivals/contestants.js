@@ -1,4 +1,4 @@
-// Each server on its defaults, behind one small interface. All drive the same Chromium, kept on loopback.
+// Each server behind one small interface. All drive the same Chromium, kept on loopback.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
@@ -19,7 +19,8 @@ import {
 } from "../../support/world.js";
 
 const PACKAGES = path.join(ROOT, "target/rivals/node_modules");
-const NO_NETWORK = OFFLINE.filter((flag) => !flag.startsWith("--disable-features"));
+/** A list of features to disable would replace the list of the program that starts the browser. */
+export const NO_NETWORK = OFFLINE.filter((flag) => !flag.startsWith("--disable-features"));
 
 function browserScript(world) {
   const flags = [...NO_NETWORK, ...(process.getuid() === 0 ? ["--no-sandbox"] : [])].map((flag) => `'${flag}'`);
@@ -61,14 +62,19 @@ class Contestant {
     return this.client.close();
   }
 
-  async call(name, args = {}) {
+  async attempt(name, args) {
     const { content, isError } = await this.client.callTool({ name, arguments: args }, undefined, { timeout: 180_000 });
     const text = content.map((block) => block.text ?? "").join("");
     this.hasPicture = content.some((block) => block.type === "image");
     this.calls++;
     this.characters += text.length;
-    assert.ok(!isError, `${name} ${JSON.stringify(args)}: ${text.slice(0, 1000)}`);
     if (process.env.PILLION_TEST_VERBOSE) console.log(`> ${name} ${JSON.stringify(args)}\n${text.slice(0, 2500)}\n`);
+    return { text, isError };
+  }
+
+  async call(name, args = {}) {
+    const { text, isError } = await this.attempt(name, args);
+    assert.ok(!isError, `${name} ${JSON.stringify(args)}: ${text.slice(0, 1000)}`);
     return text;
   }
 
@@ -251,4 +257,48 @@ class AgentBrowser extends Contestant {
   }
 }
 
-export const CONTESTANTS = [Slot, Extension, Playwright, DevToolsMcp, AgentBrowser];
+/**
+ * agent-browser with two of its options. Its actions wait until the page is next read, and go with that read in one call of
+ * its `batch` tool. The read asks only for what has changed.
+ */
+class BundlingAgentBrowser extends AgentBrowser {
+  static title = "agent-browser, bundled";
+  static bundles = true;
+  #waiting = [];
+  #lines = [];
+
+  launch() {
+    const { program, env } = agentBrowserIn(this.world);
+    return { command: [program, "mcp", "--tools", "all"], env };
+  }
+  #queue(...command) {
+    this.#waiting.push(command);
+    return "";
+  }
+  open = (url) => (this.#queue("open", url), this.read());
+  click = (ref) => this.#queue("click", `@${ref}`);
+  fill = (ref, text) => this.#queue("fill", `@${ref}`, text);
+  press = (key) => this.#queue("press", key);
+  upload = (_, file) => this.#queue("upload", "input[type=file]", file);
+  pause = (ms) => this.#queue("wait", `${ms}`);
+  keys = (ref, text) => (this.click(ref), this.#queue("keyboard", "type", text));
+
+  read = async () => {
+    let commands = [...this.#waiting.splice(0), ["snapshot", "--interactive", "--delta"]];
+    for (let tries = 0; ; tries++) {
+      const answers = JSON.parse((await this.attempt("agent_browser_batch", { commands, bail: true })).text);
+      const { error, result } = answers.at(-1);
+      if (!error) return this.#viewAfter(result.snapshot);
+      assert.ok(tries < 20 && error.includes("is covered"), error);
+      commands = commands.slice(answers.length - 1);
+    }
+  };
+
+  #viewAfter({ tree, treeChange }) {
+    if (tree !== undefined) this.#lines = tree.split("\n");
+    if (treeChange) this.#lines.splice(treeChange.startLine, treeChange.deleteCount, ...treeChange.lines);
+    return this.#lines.join("\n");
+  }
+}
+
+export const CONTESTANTS = [Slot, Extension, Playwright, DevToolsMcp, AgentBrowser, BundlingAgentBrowser];

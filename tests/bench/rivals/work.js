@@ -9,14 +9,15 @@ import { until, World } from "../../support/world.js";
 
 const GRID_ROWS = 200;
 const LISTINGS = 50;
+const COLD_STARTS = 15;
 
 const table = (count) =>
   `<table><tr><th>Order<th>Customer<th>State<th>Action${Array.from({ length: count }, (_, at) => `<tr><td><a href="#${at}">Order ${at}</a><td>Customer ${at}<td>Open<td><button>Edit</button>`).join("")}</table>`;
-const ORDERS = `<h1>Added <span id="count">0</span></h1><button onclick="count.textContent++">Add one</button><label>Note <input id="note"></label>${table(60)}`;
+export const ORDERS = `<h1>Added <span id="count">0</span></h1><button onclick="count.textContent++">Add one</button><label>Note <input id="note"></label>${table(60)}`;
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-async function timed(work) {
+export async function timed(work) {
   const start = performance.now();
   await work();
   return performance.now() - start;
@@ -43,25 +44,32 @@ async function fresh(Contestant, work) {
 }
 
 /**
- * For each contestant, the time from its start to its tool list, and that list's size. That takes only milliseconds, and
- * the machine's speed drifts by more than the servers differ. So they take turns. The order is drawn anew each round,
- * since a server starts sooner after a small one than after a large one.
+ * For each of `entries`, the median of what `measure` gives. The machine's speed drifts by more than the servers differ, so
+ * they take turns. The order is drawn anew each round, since a server starts sooner after a small one than after a large one.
  */
-export async function listingInTurns([Contestant, ...others], servers = []) {
-  if (Contestant) return fresh(Contestant, (server) => listingInTurns(others, [...servers, server]));
-  const [times, sizes] = [servers.map(() => []), []];
-  for (let round = 0; round < LISTINGS * 1.2; round++) {
-    const lots = servers.map(() => Math.random());
-    for (const at of [...servers.keys()].sort((a, b) => lots[a] - lots[b])) {
-      times[at].push(await timed(async () => (sizes[at] = JSON.stringify(await servers[at].start()).length)));
-      await servers[at].end();
-    }
+async function inTurns(entries, runs, measure) {
+  const times = entries.map(() => []);
+  for (let round = 0; round < runs * 1.2; round++) {
+    const lots = entries.map(() => Math.random());
+    for (const at of [...entries.keys()].sort((a, b) => lots[a] - lots[b])) times[at].push(await measure(entries[at]));
   }
-  return times.map((own, at) => ({ start: median(own.slice(-LISTINGS)), listSize: sizes[at] }));
+  return times.map((own) => median(own.slice(-runs)));
 }
 
-async function starting(Contestant) {
-  const cold = await repeat(5, () =>
+/** For each contestant, the time from its start to its tool list, and that list's size. */
+async function listing([Contestant, ...others], servers = []) {
+  if (Contestant) return fresh(Contestant, (server) => listing(others, [...servers, server]));
+  const sizes = new Map();
+  const times = await inTurns(servers, LISTINGS, async (server) => {
+    const time = await timed(async () => sizes.set(server, JSON.stringify(await server.start()).length));
+    await server.end();
+    return time;
+  });
+  return servers.map((server, at) => ({ start: times[at], listSize: sizes.get(server) }));
+}
+
+async function starting(contestants) {
+  const times = await inTurns(contestants, COLD_STARTS, (Contestant) =>
     fresh(Contestant, (server, site) =>
       timed(async () => {
         await server.start();
@@ -69,7 +77,7 @@ async function starting(Contestant) {
       }),
     ),
   );
-  return { cold };
+  return times.map((cold) => ({ cold }));
 }
 
 const stepping = (Contestant) =>
@@ -85,6 +93,7 @@ const stepping = (Contestant) =>
       clickSize = server.characters - before;
       return time;
     });
+    if (Contestant.bundles) return { click, clickSize };
     const fill = await repeat(50, async (count) => {
       const time = await timed(() => server.fill(field, `Note number ${count}`));
       assert.equal(await page.ask("note.value"), `Note number ${count}`);
@@ -97,6 +106,7 @@ const stepping = (Contestant) =>
 
 const reading = (Contestant) =>
   fresh(Contestant, async (server, site) => {
+    if (Contestant.bundles) return {};
     await server.start();
     await server.open(site.page(table(3500)).url);
     let text;
@@ -144,8 +154,7 @@ async function applyByHand(server, opened) {
   await server.keys(server.ref(/spinbutton "Month/), "04231990");
   await choose(/combobox "Location/, /option "Remote"/);
   await act(server.click(work), /option "Full-time"/);
-  await server.click(server.ref(/option "Full-time"/));
-  await server.see("", /button "Next/i);
+  await act(server.click(server.ref(/option "Full-time"/)), /button "Next/i);
   await act(server.click(server.ref(/button "Next/i)), /button "Attach/i);
   const [submit, referee] = [server.ref(/button "Submit/i), server.ref(/textbox "Name/)];
   await server.upload(server.ref(/button "Attach/i), server.world.write("me/cv.pdf", "%PDF-1.4 the CV"));
@@ -185,4 +194,6 @@ const readingAGrid = task("grid", { submits: false }, async (server, context, is
   assert.equal(seen.size, GRID_ROWS);
 });
 
-export const WORK = { starting, stepping, reading, applying, readingAGrid };
+/** Each of these measures all contestants at once. */
+export const STARTS = { listing, starting };
+export const WORK = { stepping, reading, applying, readingAGrid };

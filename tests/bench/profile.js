@@ -1,0 +1,154 @@
+// Where the time goes in four rows of `rivals.js`, from pillion's trace log, and what each takes with bare commands.
+import assert from "node:assert/strict";
+
+import { refOf } from "../support/agent.js";
+import { APPLIED, openApplication } from "../support/application.js";
+import { inbox, withUploads, writeProfile } from "../support/forms.js";
+import { startRoute } from "../support/routes.js";
+import { Site } from "../support/site.js";
+import { until, World } from "../support/world.js";
+import { BareTab, startBareBrowser } from "./bare.js";
+import { ORDERS, timed } from "./rivals/work.js";
+
+const [STEPS, APPLICATIONS] = [50, 5];
+const WORKS = ["Click", "Fill a field", "Screenshot", "Three-page application"];
+
+/** The time before a line of the log counts for the first part that matches that line. */
+const PARTS = {
+  Loading: /event\.method=/,
+  Input: /"(Input\.\w+|DOM\.setFileInputFiles)"/,
+  "Frames, timers and animations": /"(takeVerdict|afterAction|quiet|nextFrame)"/,
+  "Waiting for a select's options": /"listOptions"/,
+  Snapshot: /"snapshot"/,
+  Capture: /"Page\.captureScreenshot"/,
+  "Finding, checking and reading back": /method=/,
+  "pillion and the client": /^/,
+};
+
+const now = () => performance.timeOrigin + performance.now();
+
+/** The lines of a trace, each with its time. A script's call has two lines, and the second names it. */
+function linesOf(log) {
+  return [...log.matchAll(/(\d{4}-\S+):(\d\d\.\d+)Z(.*)/g)]
+    .map(([, minute, seconds, text]) => ({ time: Date.parse(`${minute}:00Z`) + seconds * 1000, text }))
+    .filter(({ text }) => !text.includes('"Runtime.callFunctionOn"'));
+}
+
+/** The mean time of `work`, and of each of its parts, after a fifth as many runs to warm up. */
+async function profile(agent, runs, work) {
+  const spans = [];
+  for (let run = 0; run < runs * 1.2; run++) {
+    const start = now();
+    await work(run + 1);
+    spans.push([start, now()]);
+  }
+  // Lines can come after the reply that they belong to.
+  const last = spans.at(-1)[1];
+  await agent.do("tabs");
+  await until(() => linesOf(agent.log).at(-1).time > last);
+  const lines = linesOf(agent.log);
+  const means = Object.fromEntries(["All", ...Object.keys(PARTS)].map((part) => [part, 0]));
+  for (const [start, end] of spans.slice(-runs)) {
+    let since = start;
+    for (const { time, text } of [...lines.filter(({ time }) => time > start && time < end), { time: end, text: "" }]) {
+      means[Object.keys(PARTS).find((part) => PARTS[part].test(text))] += (time - since) / runs;
+      since = time;
+    }
+    means.All += (end - start) / runs;
+  }
+  return means;
+}
+
+async function onRoute(route, mode, work) {
+  const env = (world) => ({ PILLION_LOG: "trace", PILLION_MODE: mode, ...withUploads(world) });
+  const context = await startRoute(route, { env });
+  return work(context).finally(() => context.world.close());
+}
+
+async function steps({ agent, open }) {
+  const { reply } = await open(ORDERS);
+  const [button, field] = [refOf(reply, "Add one"), refOf(reply, "Note")];
+  return [
+    await profile(agent, STEPS, () => agent.do("click", { target: button })),
+    await profile(agent, STEPS, (count) => agent.do("type", { target: field, text: `Note number ${count}` })),
+    await profile(agent, STEPS, () => agent.do("screenshot")),
+  ];
+}
+
+async function application({ agent, site, world }) {
+  const box = inbox(site);
+  const url = await openApplication({ site, open: (html) => site.page(html).url }, box);
+  return profile(agent, APPLICATIONS, async () => {
+    await agent.do("navigate", { url });
+    for (const values of [{}, {}, { "Referee name": APPLIED.referee }])
+      await agent.do("form_fill", { profile: writeProfile(world), values, allow_submit: true });
+    assert.deepEqual(await until(box.last), APPLIED);
+  });
+}
+
+async function applyBarely(tab, url, file) {
+  await tab.visit(url);
+  await tab.find("button", "Next");
+  await tab.fill("form > :nth-child(1) input", APPLIED.name);
+  await tab.fill("form > :nth-child(2) input", APPLIED.email);
+  await tab.click("[class*=-control]");
+  await tab.click("[role=option]", APPLIED.country);
+  await tab.click("button", "Next");
+  await tab.click(".MuiAutocomplete-input");
+  await tab.click("[role=option]", APPLIED.place);
+  await tab.click("[role=spinbutton]");
+  for (const text of "04231990") await tab.send("Input.insertText", { text });
+  await tab.click(".MuiSelect-select");
+  await tab.click("[role=option]", "Full-time");
+  await tab.click("button", "Next");
+  await tab.find("button", "Submit");
+  await tab.upload("[type=file]", file);
+  await tab.fill("[required]", APPLIED.referee);
+  await tab.click("button", "Submit");
+  await tab.find("h1", "Thank you");
+}
+
+async function mean(runs, work) {
+  const times = [];
+  for (let run = 0; run < runs * 1.2; run++) times.push(await timed(() => work(run + 1)));
+  return times.slice(-runs).reduce((sum, time) => sum + time) / runs;
+}
+
+/** The click and the field are read after one frame, since an earlier look could miss their effect. */
+async function floors(world) {
+  const [site, tab] = [await Site.start(world), await BareTab.open(await startBareBrowser(world))];
+  const afterFrame = (value) => tab.evaluate(`new Promise(requestAnimationFrame).then(() => ${value})`);
+  await tab.visit(site.page(ORDERS).url);
+  const click = await mean(STEPS, async (count) => {
+    await tab.click("button", "Add one");
+    assert.equal(await afterFrame("count.textContent"), `${count}`);
+  });
+  const fill = await mean(STEPS, async (count) => {
+    await tab.fill("#note", `Note number ${count}`);
+    assert.equal(await afterFrame("note.value"), `Note number ${count}`);
+  });
+  const screenshot = await mean(STEPS, () => tab.send("Page.captureScreenshot", { optimizeForSpeed: true }));
+  const [box, file] = [inbox(site), world.write("me/cv.pdf", "%PDF-1.4 the CV")];
+  const url = await openApplication({ site, open: (html) => site.page(html).url }, box);
+  const applying = await mean(APPLICATIONS, async () => {
+    await applyBarely(tab, url, file);
+    assert.deepEqual(await box.last(), APPLIED);
+  });
+  return [click, fill, screenshot, applying];
+}
+
+const world = new World();
+const bare = await floors(world).finally(() => world.close());
+const routes = [];
+for (const route of ["slot", "extension"])
+  routes.push([...(await onRoute(route, "supervised", steps)), await onRoute(route, "full-auto", application)]);
+
+const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
+const shown = (ms) => Math.round(ms).toLocaleString("en");
+row(["Mean ms: slot; extension", ...WORKS]);
+row(["---", ...WORKS.map(() => "---")]);
+for (const part of [...Object.keys(PARTS), "All"]) {
+  const pairs = WORKS.map((_, at) => routes.map((works) => works[at][part]));
+  row([part, ...pairs.map((pair) => (pair.some(Boolean) ? pair.map(shown).join("; ") : ""))]);
+}
+row(["The floor, with bare commands", ...bare.map(shown)]);
