@@ -18,7 +18,7 @@ export async function evaluate(send, expression) {
 }
 
 export class DevTools {
-  #answers = new EventEmitter();
+  #answers = new EventEmitter().setMaxListeners(0);
   #count = 0;
 
   /** Joins the browser that was started on the user-data folder `dir` with `--remote-debugging-port=0`. */

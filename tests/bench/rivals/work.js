@@ -104,9 +104,9 @@ const stepping = (Contestant) =>
     return { click, clickSize, fill, screenshot };
   });
 
-const reading = (Contestant) =>
-  fresh(Contestant, async (server, site) => {
-    if (Contestant.bundles) return {};
+async function reading(Contestant) {
+  if (Contestant.bundles) return {};
+  return fresh(Contestant, async (server, site) => {
     await server.start();
     await server.open(site.page(table(3500)).url);
     let text;
@@ -114,6 +114,7 @@ const reading = (Contestant) =>
     assert.match(text, /Order 1\b/);
     return { read, readSize: text.length, memory: server.megabytes() };
   });
+}
 
 /** Counts a whole task, in a browser that runs already. `work` may return a check, which is not timed. */
 export const task =
