@@ -5,7 +5,7 @@ import { evaluate } from "../support/devtools.js";
 import { startDebuggable } from "../support/remote.js";
 
 /** What a batch's worker leaves out of its browser. */
-const LEAN = [
+export const LEAN = [
   "--kiosk",
   "--screen-info={1280x757}",
   "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,BackForwardCache,RenderDocument",

@@ -7,7 +7,7 @@ import { chromium } from "playwright-core";
 
 import { audit, Desk } from "../support/batch.js";
 import { commandLineOf, descendantsOf, findBrowser, residentMegabytes, World } from "../support/world.js";
-import { BareTab, startBareBrowser } from "./bare.js";
+import { BareTab, LEAN, startBareBrowser } from "./bare.js";
 import { NO_NETWORK } from "./rivals/contestants.js";
 
 const [ROWS, LONG_ROWS] = (process.env.PILLION_BENCH_ROWS ?? "500,10000").split(",").map(Number);
@@ -30,9 +30,13 @@ async function pillion(desk, rows, workers, watch = () => {}) {
   assert.deepEqual([status, audit(desk, rows)], [0, []], stderr);
 }
 
-/** As one would write it: a browser, a context for each worker, no journal. */
+/** As one would write it: a browser, a context for each worker, no journal. It gets the flags that speed up ours. */
 async function playwright(desk, rows, workers) {
-  const browser = await chromium.launch({ executablePath: findBrowser(), args: NO_NETWORK, env: desk.world.env });
+  const browser = await chromium.launch({
+    executablePath: findBrowser(),
+    args: [...NO_NETWORK, ...LEAN],
+    env: desk.world.env,
+  });
   let next = 0;
   const work = async () => {
     const page = await browser.newPage();

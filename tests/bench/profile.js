@@ -17,7 +17,7 @@ const WORKS = ["Click", "Fill a field", "Screenshot", "Three-page application"];
 const PARTS = {
   Loading: /event\.method=/,
   Input: /"(Input\.\w+|DOM\.setFileInputFiles)"/,
-  "Frames, timers and animations": /"(takeVerdict|afterAction|quiet|nextFrame)"/,
+  "Frames, timers and animations": /"(afterAction|quiet|nextFrame)"/,
   "Waiting for a select's options": /"listOptions"/,
   Snapshot: /"snapshot"/,
   Capture: /"Page\.captureScreenshot"/,
@@ -78,11 +78,11 @@ async function steps({ agent, open }) {
 async function application({ agent, site, world }) {
   const box = inbox(site);
   const url = await openApplication({ site, open: (html) => site.page(html).url }, box);
-  return profile(agent, APPLICATIONS, async () => {
+  return profile(agent, APPLICATIONS, async (count) => {
     await agent.do("navigate", { url });
     for (const values of [{}, {}, { "Referee name": APPLIED.referee }])
       await agent.do("form_fill", { profile: writeProfile(world), values, allow_submit: true });
-    assert.deepEqual(await until(box.last), APPLIED);
+    assert.deepEqual([box.count(), await box.last()], [count, APPLIED]);
   });
 }
 
@@ -130,9 +130,9 @@ async function floors(world) {
   const screenshot = await mean(STEPS, () => tab.send("Page.captureScreenshot", { optimizeForSpeed: true }));
   const [box, file] = [inbox(site), world.write("me/cv.pdf", "%PDF-1.4 the CV")];
   const url = await openApplication({ site, open: (html) => site.page(html).url }, box);
-  const applying = await mean(APPLICATIONS, async () => {
+  const applying = await mean(APPLICATIONS, async (count) => {
     await applyBarely(tab, url, file);
-    assert.deepEqual(await box.last(), APPLIED);
+    assert.deepEqual([box.count(), await box.last()], [count, APPLIED]);
   });
   return [click, fill, screenshot, applying];
 }

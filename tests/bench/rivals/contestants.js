@@ -21,6 +21,7 @@ import {
 const PACKAGES = path.join(ROOT, "target/rivals/node_modules");
 /** A list of features to disable would replace the list of the program that starts the browser. */
 export const NO_NETWORK = OFFLINE.filter((flag) => !flag.startsWith("--disable-features"));
+const MENU_CLOSES_MS = 200;
 
 function browserScript(world) {
   const flags = [...NO_NETWORK, ...(process.getuid() === 0 ? ["--no-sandbox"] : [])].map((flag) => `'${flag}'`);
@@ -290,7 +291,7 @@ class BundlingAgentBrowser extends AgentBrowser {
       const { error, result } = answers.at(-1);
       if (!error) return this.#viewAfter(result.snapshot);
       assert.ok(tries < 20 && error.includes("is covered"), error);
-      commands = commands.slice(answers.length - 1);
+      commands = [["wait", `${MENU_CLOSES_MS}`], ...commands.slice(answers.length - 1)];
     }
   };
 

@@ -8,7 +8,8 @@ import { openGrid } from "../../support/widgets.js";
 import { until, World } from "../../support/world.js";
 
 const GRID_ROWS = 200;
-const LISTINGS = 50;
+/** The medians of fewer differ by a tenth for the same program. */
+const LISTINGS = 200;
 const COLD_STARTS = 15;
 
 const table = (count) =>
