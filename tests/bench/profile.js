@@ -3,12 +3,12 @@ import assert from "node:assert/strict";
 
 import { refOf } from "../support/agent.js";
 import { APPLIED, openApplication } from "../support/application.js";
-import { inbox, withUploads, writeProfile } from "../support/forms.js";
+import { inbox, withUploads } from "../support/forms.js";
 import { startRoute } from "../support/routes.js";
 import { Site } from "../support/site.js";
 import { until, World } from "../support/world.js";
 import { BareTab, startBareBrowser } from "./bare.js";
-import { ORDERS, timed } from "./rivals/work.js";
+import { afterWarmUp, applyByProfile, ORDERS, timed } from "./rivals/work.js";
 
 const [STEPS, APPLICATIONS] = [50, 5];
 const WORKS = ["Click", "Fill a field", "Screenshot", "Three-page application"];
@@ -36,19 +36,18 @@ function linesOf(log) {
 
 /** The mean time of `work`, and of each of its parts, after a fifth as many runs to warm up. */
 async function profile(agent, runs, work) {
-  const spans = [];
-  for (let run = 0; run < runs * 1.2; run++) {
+  const spans = await afterWarmUp(runs, async (count) => {
     const start = now();
-    await work(run + 1);
-    spans.push([start, now()]);
-  }
+    await work(count);
+    return [start, now()];
+  });
   // Lines can come after the reply that they belong to.
   const last = spans.at(-1)[1];
   await agent.do("tabs");
   await until(() => linesOf(agent.log).at(-1).time > last);
   const lines = linesOf(agent.log);
   const means = Object.fromEntries(["All", ...Object.keys(PARTS)].map((part) => [part, 0]));
-  for (const [start, end] of spans.slice(-runs)) {
+  for (const [start, end] of spans) {
     let since = start;
     for (const { time, text } of [...lines.filter(({ time }) => time > start && time < end), { time: end, text: "" }]) {
       means[Object.keys(PARTS).find((part) => PARTS[part].test(text))] += (time - since) / runs;
@@ -80,8 +79,7 @@ async function application({ agent, site, world }) {
   const url = await openApplication({ site, open: (html) => site.page(html).url }, box);
   return profile(agent, APPLICATIONS, async (count) => {
     await agent.do("navigate", { url });
-    for (const values of [{}, {}, { "Referee name": APPLIED.referee }])
-      await agent.do("form_fill", { profile: writeProfile(world), values, allow_submit: true });
+    await applyByProfile(world, (args) => agent.do("form_fill", args));
     assert.deepEqual([box.count(), await box.last()], [count, APPLIED]);
   });
 }
@@ -109,9 +107,8 @@ async function applyBarely(tab, url, file) {
 }
 
 async function mean(runs, work) {
-  const times = [];
-  for (let run = 0; run < runs * 1.2; run++) times.push(await timed(() => work(run + 1)));
-  return times.slice(-runs).reduce((sum, time) => sum + time) / runs;
+  const times = await afterWarmUp(runs, (count) => timed(() => work(count)));
+  return times.reduce((sum, time) => sum + time) / runs;
 }
 
 /** The click and the field are read after one frame, since an earlier look could miss their effect. */

@@ -218,8 +218,9 @@ class AgentBrowser extends Contestant {
 
   launch() {
     const { program, env } = agentBrowserIn(this.world);
-    // Its default tools cannot upload.
-    return { command: [program, "mcp", ...(this.submits ? ["--tools", "all"] : [])], env };
+    // Its default tools cannot upload or bundle.
+    const needsAll = this.submits || this.constructor.bundles;
+    return { command: [program, "mcp", ...(needsAll ? ["--tools", "all"] : [])], env };
   }
   on = (name, ref, args) =>
     this.call(`agent_browser_${name}`, { selector: ref.startsWith("input") ? ref : `@${ref}`, ...args });
@@ -268,10 +269,6 @@ class BundlingAgentBrowser extends AgentBrowser {
   #waiting = [];
   #lines = [];
 
-  launch() {
-    const { program, env } = agentBrowserIn(this.world);
-    return { command: [program, "mcp", "--tools", "all"], env };
-  }
   #queue(...command) {
     this.#waiting.push(command);
     return "";

@@ -8,7 +8,7 @@ import { openGrid } from "../../support/widgets.js";
 import { until, World } from "../../support/world.js";
 
 const GRID_ROWS = 200;
-/** The medians of fewer differ by a tenth for the same program. */
+/** Medians of 50 differ by up to a tenth for the same program. */
 const LISTINGS = 200;
 const COLD_STARTS = 15;
 
@@ -24,12 +24,14 @@ export async function timed(work) {
   return performance.now() - start;
 }
 
-/** The median of `runs`, after a fifth as many to warm up. */
-async function repeat(runs, measure) {
-  const times = [];
-  for (let run = 0; run < runs * 1.2; run++) times.push(await measure(run + 1));
-  return median(times.slice(-runs));
+/** What `measure` gives in `runs` runs, after a fifth as many to warm up. */
+export async function afterWarmUp(runs, measure) {
+  const results = [];
+  for (let run = 0; run < runs * 1.2; run++) results.push(await measure(run + 1));
+  return results.slice(-runs);
 }
+
+const repeat = async (runs, measure) => median(await afterWarmUp(runs, measure));
 
 /** Gives `work` a server that has not been started, in a world of its own. */
 async function fresh(Contestant, work) {
@@ -49,12 +51,12 @@ async function fresh(Contestant, work) {
  * they take turns. The order is drawn anew each round, since a server starts sooner after a small one than after a large one.
  */
 async function inTurns(entries, runs, measure) {
-  const times = entries.map(() => []);
-  for (let round = 0; round < runs * 1.2; round++) {
-    const lots = entries.map(() => Math.random());
-    for (const at of [...entries.keys()].sort((a, b) => lots[a] - lots[b])) times[at].push(await measure(entries[at]));
-  }
-  return times.map((own) => median(own.slice(-runs)));
+  const rounds = await afterWarmUp(runs, async () => {
+    const [lots, times] = [entries.map(() => Math.random()), []];
+    for (const at of [...entries.keys()].sort((a, b) => lots[a] - lots[b])) times[at] = await measure(entries[at]);
+    return times;
+  });
+  return entries.map((_, at) => median(rounds.map((times) => times[at])));
 }
 
 /** For each contestant, the time from its start to its tool list, and that list's size. */
@@ -164,12 +166,16 @@ async function applyByHand(server, opened) {
   await act(server.click(submit), /Thank you/);
 }
 
+/** pillion's way: one call of `form_fill` for each page. */
+export async function applyByProfile(world, fill) {
+  for (const values of [{}, {}, { "Referee name": APPLIED.referee }])
+    await fill({ profile: writeProfile(world), values, allow_submit: true });
+}
+
 const applying = task("apply", { submits: true }, async (server, context, isOurs) => {
   const box = inbox(context.site);
   const opened = await openApplication(context, box);
-  const fill = (values) =>
-    server.call("form_fill", { profile: writeProfile(server.world), values, allow_submit: true });
-  if (isOurs) for (const values of [{}, {}, { "Referee name": APPLIED.referee }]) await fill(values);
+  if (isOurs) await applyByProfile(server.world, (args) => server.call("form_fill", args));
   else await applyByHand(server, opened);
   assert.deepEqual(await until(box.last), APPLIED);
 });
