@@ -67,6 +67,8 @@ test("the operator watches two agents, approves one's submit, and signs the othe
   await reader.open(login);
   await buyer.open(order(orders));
   await card("Reader").getByText("Sign-in").waitFor();
+  // A server learns that the console's page is open when it is first asked for its status. Until then it asks its client.
+  await card("Buyer").getByText("Test page").waitFor();
 
   const denied = buyer.fails("APPROVAL_DENIED", "click", { target: 'button "Send"' });
   await press("Deny", card("Buyer"));
