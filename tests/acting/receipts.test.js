@@ -60,6 +60,19 @@ onEveryRoute("receipts", (scenario) => {
     assert.doesNotMatch(world.records().join(), /Aino|Levy/);
   });
 
+  scenario("a large write, which a browser can report late, has its receipt in the same reply", async (context) => {
+    const api = answering(context.site, 201, `{"id":7}`);
+    const large = `<script>const file = new Blob([new Uint8Array(10_000_000)])</script>`;
+    for (const code of [
+      post(api.path, "file"),
+      `fetch(new Request("${api.path}?a=ä b#c", { method: "put", body: file }))`,
+      `const request = new XMLHttpRequest(); request.open("post", "${api.path}"); request.send(file)`,
+    ]) {
+      assert.match(await submit(context, large + scripted(code)), /^Write accepted: .*HTTP 201/m, code);
+    }
+    assert.equal(api.requests().length, 3);
+  });
+
   scenario("a form's answer is judged by the structure of the page that comes, in any language", async (context) => {
     const { site } = context;
     const standing = `<div class="alert alert-danger">Kokeilu päättyy pian</div>`;

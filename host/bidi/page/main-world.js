@@ -1,5 +1,7 @@
 // Runs in the page's own world, before its scripts.
 
+import { announceRequests } from "./announce-requests.js";
+
 /** A policy outlasts its element, and counts only in the head of an HTML root. The page may have none yet, or never. */
 function forbidObjects() {
   const [html, head, meta] = ["html", "head", "meta"].map((tag) =>
@@ -28,6 +30,7 @@ function suppressUnloadRequests() {
 
 /** @param {Send} send */
 export function startInside(send) {
+  announceRequests(send);
   // Beacons are switched off where some origin is blocked, since BiDi does not see the requests of a page that has gone.
   if (!("sendBeacon" in Navigator.prototype)) suppressUnloadRequests();
   // Firefox tells of the request of an `object` or `embed` only after it has left.

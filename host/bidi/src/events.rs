@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::announced::Announcement;
 use crate::history::HistoryStep;
 use crate::scripts::RemoteValue;
 use crate::{Firefox, FirefoxState};
@@ -60,6 +61,8 @@ enum HelperReport {
     Title(String),
     DragBegun,
     SentOnSocket,
+    RequestBegun(Announcement),
+    RequestEnded(u64),
 }
 
 /// The broker and the engine know such a page by [`FrameInfo::unreachable_url`], as they do in Chromium.
@@ -238,6 +241,8 @@ impl Firefox {
                 emit(Event::InputDragIntercepted, json!({ "data": {} }));
             }
             HelperReport::SentOnSocket => emit(Event::NetworkWebSocketFrameSent, json!({})),
+            HelperReport::RequestBegun(announcement) => state.note_announcement(&source.realm, announcement),
+            HelperReport::RequestEnded(number) => self.note_request_ended(state, &source.realm, number),
         }
     }
 }

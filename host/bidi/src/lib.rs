@@ -6,6 +6,7 @@
 //! Behind that pipe is a `Firefox`. `commands.rs` carries out or refuses each [`pillion_protocol::Command`], and
 //! `events.rs` reports BiDi's events as [`Event`]s. `FirefoxState` keeps what CDP has and BiDi lacks, such as history.
 
+mod announced;
 mod capture;
 mod commands;
 mod console;
@@ -27,7 +28,7 @@ use pillion_cdp::{Pipe, Transport};
 use pillion_protocol::Event;
 use pillion_wire::json;
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
+use tokio::sync::{Notify, mpsc};
 
 use crate::socket::{BidiSocket, Fault};
 use crate::state::FirefoxState;
@@ -96,6 +97,8 @@ struct Firefox {
     state: Mutex<FirefoxState>,
     /// Tabs are opened and closed in turn, since the browser will not close its last.
     opening: tokio::sync::Mutex<()>,
+    /// Wakes the answers that wait for [`announced`] requests.
+    fewer_announced: Notify,
 }
 
 impl Firefox {
@@ -130,7 +133,13 @@ impl Firefox {
 pub async fn drive(wire: Transport, session: SessionOwner) -> Result<Pipe, String> {
     let (socket, mut incoming) = BidiSocket::open(wire);
     let ((to_broker, mut said), (order, mut orders)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel::<String>());
-    let browser = Arc::new(Firefox { socket, to_broker, state: Mutex::default(), opening: Default::default() });
+    let browser = Arc::new(Firefox {
+        socket,
+        to_broker,
+        state: Mutex::default(),
+        opening: Default::default(),
+        fewer_announced: Notify::new(),
+    });
     let reader = browser.clone();
     let mut reading = tokio::spawn(async move {
         while let Some((method, params)) = reader.socket.next_event(&mut incoming).await {

@@ -285,6 +285,7 @@ impl Firefox {
             let request = json!({ "url": url, "method": method, "headers": headers, "hasPostData": params.request.body_size > Some(0) });
             let sent = json!({ "requestId": params.id(), "loaderId": frame, "frameId": frame, "type": kind, "request": request });
             self.emit_for(state, &frame, Event::NetworkRequestWillBeSent, sent);
+            self.note_request_reported(state, &frame, method, url);
         }
         if !params.is_blocked {
             return;

@@ -140,7 +140,14 @@ impl Firefox {
         state.frames.get(frame)?;
         state.realm_number(id).or_else(|| {
             let number = state.next_number();
-            let realm = Realm { id: id.into(), frame: frame.into(), sandbox, origin, temporary: Vec::new() };
+            let realm = Realm {
+                id: id.into(),
+                frame: frame.into(),
+                sandbox,
+                origin,
+                temporary: Vec::new(),
+                announced: Vec::new(),
+            };
             state.realms.insert(number, realm);
             self.announce_realm(state, number, None);
             Some(number)
@@ -162,6 +169,7 @@ impl Firefox {
         if let Some((number, realm)) = state.realm_number(id).and_then(|number| state.realms.remove_entry(&number)) {
             let event = json!({ "executionContextId": number });
             self.emit_for(state, &realm.frame, Event::RuntimeExecutionContextDestroyed, event);
+            self.fewer_announced.notify_waiters();
         }
     }
 
@@ -260,10 +268,16 @@ impl Firefox {
         let argument =
             |it: &ScriptParams| if it.object_id.is_empty() { local(&it.value) } else { split(&it.object_id).1 };
         let call = json!({ "this": this, "arguments": params.arguments.iter().map(argument).collect::<Vec<_>>() });
-        self.answer(target, &function, call, &params).await.map_err(|fault| {
+        // Settling waits in the page's own world. The guard and the collector are in sandboxes, and are not held up.
+        let may_be_settling = params.await_promise && target["sandbox"].is_null();
+        let answer = self.answer(target, &function, call, &params).await.map_err(|fault| {
             // It was there when the call began.
             if self.state().realm(tab, realm).is_err() { Fault::new(DESTROYED) } else { fault }
-        })
+        })?;
+        if may_be_settling {
+            self.await_announced(tab).await;
+        }
+        Ok(answer)
     }
 
     pub(crate) fn release_temporary(&self) -> CommandResult {

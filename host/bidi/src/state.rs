@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::Fault;
+use crate::announced::AnnouncedRequest;
 use crate::history::TabHistory;
 use crate::input::{InputState, QueuedPointerEvent};
 
@@ -77,6 +78,7 @@ pub struct Realm {
     pub origin: String,
     /// The handles that go with the next release.
     pub temporary: Vec<String>,
+    pub announced: Vec<AnnouncedRequest>,
 }
 
 impl Realm {
