@@ -215,7 +215,9 @@ impl Turn<'_> {
         }
         let mut error = self.untaken_choice(select, &option.label, &after.shown).await?;
         if after.open && !options.is_empty() {
-            error = error.and("Its list is still open, and may wait for its OK.");
+            error = error.and(
+                "Its list is still open, and may wait for its OK, or to be closed. Choosing again may undo the choice.",
+            );
         }
         Err(self.outcome(error))
     }

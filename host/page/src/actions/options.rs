@@ -47,8 +47,8 @@ pub(super) fn pick(select: &Line, options: &[ListedOption], wanted: &str) -> Res
     let list = |options: Vec<&ListedOption>| -> Vec<_> { options.into_iter().map(describe).collect() };
     match matching(options, wanted)[..] {
         [] if options.is_empty() => Err(Code::TargetNotFound
-            .because(format!("{label} has no option {quoted}, and showed no other."))
-            .hint("If it opens in another way, as a grid's cell does by a double click, open it first.")
+            .because(format!("No options were found in {label}, so {quoted} was not chosen."))
+            .hint("If that text is in view, click it. If the list opens in another way, as a grid's cell does by a double click, open it first.")
             .caused_by("the list has no such option")),
         [] => Err(Code::TargetNotFound
             .because(format!(
