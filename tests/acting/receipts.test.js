@@ -63,6 +63,12 @@ onEveryRoute("receipts", (scenario) => {
   scenario("a large write, which a browser can report late, has its receipt in the same reply", async (context) => {
     const api = answering(context.site, 201, `{"id":7}`);
     const large = `<script>const file = new Blob([new Uint8Array(10_000_000)])</script>`;
+    const toFrame = (handler) =>
+      `<form method="post" action="${api.path}" target="sink" onsubmit="${handler}">${FIELD}<input type="hidden" id="more" name="more">
+      <button>Lähetä</button></form><iframe name="sink"></iframe><script>more.value = "x".repeat(10_000_000)</script>`;
+    for (const handler of ["", "this.submit(); return false"]) {
+      assert.match(await submit(context, toFrame(handler)), /^Write \w+: POST/m, handler);
+    }
     for (const code of [
       post(api.path, "file"),
       `fetch(new Request("${api.path}?a=ä b#c", { method: "put", body: file }))`,
@@ -70,7 +76,18 @@ onEveryRoute("receipts", (scenario) => {
     ]) {
       assert.match(await submit(context, large + scripted(code)), /^Write accepted: .*HTTP 201/m, code);
     }
-    assert.equal(api.requests().length, 3);
+    assert.equal(api.requests().length, 5);
+  });
+
+  scenario("a page can send with the functions of a frame that it has removed", async (context) => {
+    const api = answering(context.site, 201, `{"id":7}`);
+    const page = await context.open(`<iframe></iframe><script>
+      const [send, beacon] = [frames[0].fetch.bind(window), frames[0].navigator.sendBeacon.bind(navigator)];
+      document.querySelector("iframe").remove()</script>`);
+    await page.ask(`{ saw.push(beacon("${api.path}", "seen"));
+      send("${api.path}", { method: "POST" }).then(({ status }) => saw.push(status)); 0 }`);
+    await until(async () => (await page.saw()).length === 2, "the answer");
+    assert.deepEqual(await page.saw(), [true, 201]);
   });
 
   scenario("a form's answer is judged by the structure of the page that comes, in any language", async (context) => {

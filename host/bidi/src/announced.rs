@@ -6,13 +6,16 @@
 
 use std::time::Duration;
 
+use pillion_wire::could_write;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout_at};
 
 use crate::{Firefox, FirefoxState};
 
-/// How long a request holds answers back, if it is neither reported nor ends.
+/// How long a write holds answers back, if it is neither reported nor ends.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// The same for a read. It has no body to wait for, and gets no report if the page has preloaded it.
+const READ_PATIENCE: Duration = Duration::from_millis(300);
 /// In one document.
 const MAX_ANNOUNCED: usize = 200;
 const MAX_NAME_CHARS: usize = 2_000;
@@ -29,12 +32,13 @@ pub struct AnnouncedRequest {
     number: u64,
     name: String,
     since: Instant,
+    until: Instant,
 }
 
-/// What an announcement and its report have in common.
+/// What an announcement and its report have in common. Firefox may add credentials, or encode the query in another way.
 fn name_of(method: &str, url: &str) -> String {
-    let address = url.split('#').next().unwrap_or_default();
-    format!("{} {address}", method.to_ascii_uppercase()).chars().take(MAX_NAME_CHARS).collect()
+    let path = url.splitn(4, '/').nth(3).and_then(|rest| rest.split(['?', '#']).next()).unwrap_or_default();
+    format!("{} {path}", method.to_ascii_uppercase()).chars().take(MAX_NAME_CHARS).collect()
 }
 
 impl FirefoxState {
@@ -44,16 +48,18 @@ impl FirefoxState {
 
     pub(crate) fn note_announcement(&mut self, realm: &str, Announcement { number, method, url }: Announcement) {
         let Some(announced) = self.announced_in(realm) else { return };
-        announced.retain(|request| request.since.elapsed() < PATIENCE);
+        let since = Instant::now();
+        let until = since + if could_write(&method.to_ascii_uppercase()) { PATIENCE } else { READ_PATIENCE };
+        announced.retain(|request| request.until > since);
         if announced.len() < MAX_ANNOUNCED {
-            announced.push(AnnouncedRequest { number, name: name_of(&method, &url), since: Instant::now() });
+            announced.push(AnnouncedRequest { number, name: name_of(&method, &url), since, until });
         }
     }
 
-    /// When the last of the tab's unreported requests was announced, of those up to `cutoff`.
-    fn last_announcement(&self, tab: &str, cutoff: Instant) -> Option<Instant> {
+    /// Until when to wait for the tab's unreported requests, of those that were announced up to `cutoff`.
+    fn awaited_until(&self, tab: &str, cutoff: Instant) -> Option<Instant> {
         let realms = self.realms.values().filter(|realm| self.frames.get(&realm.frame).is_some_and(|it| it.tab == tab));
-        realms.flat_map(|realm| &realm.announced).map(|request| request.since).filter(|&since| since <= cutoff).max()
+        realms.flat_map(|realm| &realm.announced).filter(|request| request.since <= cutoff).map(|it| it.until).max()
     }
 }
 
@@ -66,12 +72,14 @@ impl Firefox {
         }
     }
 
+    /// A form's request is reported in the frame that it names, so any of the tab's frames may have announced it.
     pub(crate) fn note_request_reported(&self, state: &mut FirefoxState, frame: &str, method: &str, url: &str) {
-        let name = name_of(method, url);
-        for realm in state.realms.values_mut().filter(|realm| realm.frame == frame) {
-            if let Some(at) = realm.announced.iter().position(|request| request.name == name) {
+        let (name, now, frames) = (name_of(method, url), Instant::now(), &state.frames);
+        let tab_of = |frame: &str| frames.get(frame).map(|frame| &frame.tab);
+        for realm in state.realms.values_mut().filter(|realm| tab_of(&realm.frame) == tab_of(frame)) {
+            if let Some(at) = realm.announced.iter().position(|request| request.name == name && request.until > now) {
                 realm.announced.remove(at);
-                self.fewer_announced.notify_waiters();
+                return self.fewer_announced.notify_waiters();
             }
         }
     }
@@ -81,8 +89,8 @@ impl Firefox {
         let cutoff = Instant::now();
         loop {
             let fewer = self.fewer_announced.notified();
-            let Some(last) = self.state().last_announcement(tab, cutoff) else { return };
-            if timeout_at(last + PATIENCE, fewer).await.is_err() {
+            let Some(until) = self.state().awaited_until(tab, cutoff) else { return };
+            if timeout_at(until, fewer).await.is_err() {
                 return;
             }
         }
