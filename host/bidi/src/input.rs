@@ -21,6 +21,8 @@ const ALT: u8 = 1;
 const SHIFT: u8 = 8;
 /// The events of one click arrive within this time.
 const BURST: Duration = Duration::from_millis(1);
+/// In pixels: enough to count as a move.
+const NUDGE: f64 = 0.1;
 const MAX_FRAME_DEPTH: usize = 20;
 
 /// WebDriver writes these keys as characters for private use.
@@ -167,6 +169,10 @@ impl Firefox {
             self.call_helper(&self.frame_at(tab, x, y).await?.0, "keepListShut", json!([])).await?;
         }
         let mut actions = Vec::new();
+        // Firefox skips a move to where the pointer is, so a frame that has since loaded there would never get the pointer.
+        if events.len() == 1 && last.r#type == "mouseMoved" && input.pointer == Some((last.twist, last.x, last.y)) {
+            actions.push(json!({ "type": "pointerMove", "x": (last.x - NUDGE).abs(), "y": last.y }));
+        }
         for event @ &InputParams { x, y, twist, .. } in events {
             let button = ["left", "middle", "right"].iter().position(|name| *name == event.button);
             // Any move starts the count of clicks anew.
