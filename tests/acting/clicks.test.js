@@ -215,29 +215,6 @@ onEveryRoute("clicks", (scenario) => {
     assert.deepEqual(await page.saw(), ["Backup 10:00:00", "Wash"]);
   });
 
-  scenario("a frame of another site that loads under the resting pointer is clicked", async ({ agent, open, site }) => {
-    for (const name of ["first", "second"]) {
-      const inner = site.page(`<button onclick="saw.push('${name}')">Go</button>`, { host: "b.test" });
-      await open(`<iframe src="${inner.url}"></iframe>`);
-      await agent.do("click", { target: 'button "Go"' });
-      assert.deepEqual(await inner.saw(), [name]);
-    }
-  });
-
-  scenario("a row is called by the text that shows in it, and is found by that", async ({ agent, open }) => {
-    const HIDING = ["display: none", "color: white", "position: absolute; left: -9999px", "opacity: 0"];
-    const rows = HIDING.map(
-      (style, at) => `<li onclick="saw.push(${at})">Bill <b style="${style}">Unseen</b> ${at} <button>Open</button>`,
-    );
-    const page = await open(`<ul>${rows.join("")}</ul>`);
-    assert.deepEqual(
-      (await agent.fails("TARGET_NOT_UNIQUE", "click", { target: 'button "Open"' })).match(/in=".*"/g),
-      HIDING.map((_, at) => `in="Bill ${at} Open"`),
-    );
-    assert.match(await agent.do("click", { target: 'listitem "Bill 1 Open"' }), /Clicked listitem "Bill 1 Open"/);
-    assert.deepEqual(await page.saw(), [1]);
-  });
-
   scenario(
     "no match lists the nearest, several list their rows, and a name must match whole",
     async ({ agent, open }) => {

@@ -102,29 +102,18 @@ onEveryRoute("selects of a script's making", (scenario) => {
     assert.deepEqual(await page.saw(), ["region", "weight", "amount"]);
   });
 
-  scenario("rows of a list box that have a value and no role are its options", async ({ agent, open }) => {
-    const list = (
-      onPick,
-    ) => `<div><div id="box" role="combobox" tabindex="0" aria-controls="list" aria-expanded="false">
-      <b>Column</b><div id="list" role="listbox" hidden><h4>Numbers</h4>
-      <a href="/away" data-value="1"><span data-value="icon"></span>amount</a><div data-value="2">weight</div></div></div>
-      <p id="chosen">None</p></div>
-      <script>const show = (isOpen) => ((list.hidden = !isOpen), (box.ariaExpanded = isOpen));
-        box.onclick = (event) => {
-          const row = event.target.closest("[data-value]");
-          event.preventDefault();
-          if (row) { saw.push(row.dataset.value); ${onPick} } else show(true);
-        }</script>`;
-    const pick = (value) => ({ target: "css=#box", values: [value] });
-    const page = await open(list("chosen.textContent = row.textContent; show(false)"));
-    assert.match(await agent.do("read_page"), /combobox \[e\d+\] hint="Column"/);
-    assert.match(await agent.do("select", pick("amount")), /Selected "amount"/);
-    assert.match(await agent.do("select", pick("weight")), /Selected "weight"/);
-    assert.match(await agent.fails("TARGET_NOT_FOUND", "select", pick("Numbers")), /one of its 2 options/);
-    assert.deepEqual(await page.saw(), ["1", "2"]);
+  scenario("a list that cannot be worked is not said to lack the option, or to have refused it", async (context) => {
+    const { agent, open } = context;
+    const list = (row) => `<div id="box" role="combobox" tabindex="0" aria-controls="list" aria-expanded="false">Column
+      <div id="list" role="listbox" hidden onclick="saw.push('row')">${row}</div></div>
+      <script>box.onclick = () => ((list.hidden = false), (box.ariaExpanded = true))</script>`;
+    const args = { target: "css=#box", values: ["amount"] };
+    const page = await open(list("<div>amount</div>"));
+    assert.match(await agent.fails("TARGET_NOT_FOUND", "select", args), /No options were found[^]*in view, click it/);
+    assert.deepEqual(await page.saw(), []);
 
-    await open(list(""));
-    assert.match(await agent.fails("NOT_COMMITTED", "select", pick("weight")), /still open.*may undo the choice/);
+    await open(list('<div role="option">amount</div>'));
+    assert.match(await agent.fails("NOT_COMMITTED", "select", args), /still open.*may undo the choice/);
   });
 
   scenario("a search that the box drops after a timer is no free text", async ({ agent, open }) => {

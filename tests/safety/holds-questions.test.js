@@ -9,7 +9,7 @@ import { api, button, ended, GO, post, scriptAt } from "../support/writes.js";
 onEveryRoute("questions about held writes", (scenario) => {
   scenario("the question puts the amount and the recipient first, and reads like prose", async (context) => {
     const body = JSON.stringify({ nota: "Riga uno\nRiga due", ids: [4, 5, 6], amount: 90, to: "marta@example.test" });
-    const row = `<table><tr><td>Fattura <i hidden>di prova</i> 7</td><td>${button(post(api(context.site).path, body))}</td></tr><tr><td>Fattura 8</td><td><button>Avanti</button></td></tr></table>`;
+    const row = `<table><tr><td>Fattura 7</td><td>${button(post(api(context.site).path, body))}</td></tr><tr><td>Fattura 8</td><td><button>Avanti</button></td></tr></table>`;
     const { questions } = await (await startAsking(context, row)).asked(false, "click", GO);
     assert.match(
       questions[0],
@@ -58,7 +58,7 @@ onEveryRoute("questions about held writes", (scenario) => {
     const bar = `<nav><button id="go" onclick="saw.push('deleted')">Delete</button></nav>`;
     const rows = (row) => ["Rent", "Gas", "Tax"].map((name) => row(name, name !== "Gas")).join("");
     const grid = `<div role="grid">${rows((name, on) => `<div role="row" id="${name}" aria-selected="${on}"><span role="gridcell">${name}</span></div>`)}</div>`;
-    const table = `<table>${rows((name, on) => `<tr><td><input type="checkbox" ${on ? "checked" : ""}><td><i hidden>Gas</i>${name}`)}</table>`;
+    const table = `<table>${rows((name, on) => `<tr><td><input type="checkbox" ${on ? "checked" : ""}><td>${name}`)}</table>`;
     const { person, agent, page, asked, load } = await startAsking(context, bar + grid);
     const click = agent.fails("APPROVAL_DENIED", "click", GO);
     const first = await person.question();

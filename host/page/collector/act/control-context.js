@@ -3,15 +3,7 @@
 import { BUTTONS, formAround, formProperty, PICKER_TYPES, submittedForm, takesText } from "../dom/controls.js";
 import { isPageRoot } from "../dom/geometry.js";
 import { hintOf } from "../dom/hints.js";
-import {
-  CHANGING_TIMES,
-  DIALOG_SELECTOR,
-  identityHash,
-  ROW_SELECTOR,
-  rowOf,
-  rowText,
-  shownRowText,
-} from "../dom/identity.js";
+import { CHANGING_TIMES, DIALOG_SELECTOR, identityHash, ROW_SELECTOR, rowOf, rowText } from "../dom/identity.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
 import {
   holdsSecret,
@@ -240,10 +232,9 @@ export function controlContext(control, sent) {
   const isInToolbar =
     role === "button" && !row && !floating && !fields.some(({ kind }) => /^(text|lines|secret)$/.test(kind));
   const selected = isInToolbar ? selectedRowsNear(control) : [];
-  const listed = selected.slice(0, MAX_NAMED_ROWS);
-  const selectedRows = listed.map((at) => cut(shownRowText(at), 200));
+  const selectedRows = selected.slice(0, MAX_NAMED_ROWS).map((at) => cut(rowText(at), 200));
   // A selected row may count up, as a download does.
-  const selection = [selected.map(idOf), listed.map((at) => cut(rowText(at), 200).replace(/\d+/g, ""))];
+  const selection = [selected.map(idOf), selectedRows.join().replace(/\d+/g, "")];
   const values = fields.map((field) => [field.code, field.value]);
   const shown = fields.filter((field) => field.value || field.kind !== "toggle");
   return {

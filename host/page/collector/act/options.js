@@ -170,19 +170,6 @@ function undeclaredOptions(chooser, inside) {
   };
 }
 
-/**
- * The rows of a list box that lack an option's role, but name the value that they stand for. A heading or "No results" names none.
- * @param {Element[]} elements
- */
-function rowsWithValues(elements) {
-  const ROW = "[role=listbox] [data-value]";
-  const rows = elements.filter(
-    (at) => at.matches(ROW) && !at.parentElement?.closest(ROW) && !at.closest(OPTION_SELECTOR) && isVisible(at),
-  );
-  for (const row of rows) widget.plainOptions.add(row);
-  return rows;
-}
-
 /** The checkbox or radio button whose label an option is. @param {Element | undefined} option */
 const toggleOf = (option) => controlOf(option?.closest("label") ?? null);
 
@@ -293,7 +280,6 @@ export function listOptions(handle) {
     hasGrid ? at.matches("[role=gridcell]:first-child") && isVisible(at) : isOffered(at),
   );
   if (!found.length) found = allElements().filter((option) => isOffered(option) && !widget.foreignOptions.has(option));
-  if (!found.length) found = rowsWithValues(inside);
   const hasList = () => owned.some((owner) => owner.matches("[role=listbox], :has([role=listbox])"));
   const aroundList = found.length ? undefined : owned.find(isOnlyForScreenReaders)?.parentElement;
   const popup = aroundList && !contains(aroundList, chooser) ? aroundList : undefined;

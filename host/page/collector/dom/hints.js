@@ -1,6 +1,5 @@
 // Clues to what an element is for, where it has no name.
 
-import { contentText } from "./names.js";
 import { isEditingHost } from "./roles.js";
 import { cut, sourceText, squash } from "./text.js";
 import { ancestorsOf } from "./tree.js";
@@ -46,23 +45,13 @@ function ownHint(element) {
 }
 
 /**
- * A control's text, without that of a list which it holds, unless it has no other.
- * @param {Element} element
- */
-function textOfControl(element) {
-  const all = element.matches("input, textarea, select") || isEditingHost(element) ? "" : sourceText(element);
-  const list = all && element.querySelector("[role=listbox]");
-  return (list && squash(contentText(element, new Set([list]), false))) || all;
-}
-
-/**
  * A clue to the purpose of a control that has no name. If a neighbour would get the same, its other classes are added,
  * or else a word from its data.
  * @param {Element} element
  */
 export function hintOf(element) {
-  const text = textOfControl(element);
-  if (text) return cut(text, 60);
+  const visible = element.matches("input, textarea, select") ? "" : sourceText(element);
+  if (visible && !isEditingHost(element)) return cut(visible, 60);
   const hint = ownHint(element);
   const [before, after] = [element.previousElementSibling, element.nextElementSibling];
   // Two arrows often have a title between them.

@@ -16,7 +16,6 @@ import {
   isRendered,
   parentOf,
 } from "./tree.js";
-import { isLegible } from "./visibility.js";
 
 export const ROW_SELECTOR = "tr, li, [role=row], [role=listitem], [role=treeitem], article, [role=article]";
 export const DIALOG_SELECTOR = "dialog, [role=dialog], [role=alertdialog]";
@@ -100,11 +99,10 @@ function isRepeatedInside(row, element) {
   return rowText(row) === sourceText(element) && row.parentElement?.closest(ROW_SELECTOR) != null;
 }
 
-/**
- * @param {Element} row
- * @param {(parent: Element) => boolean} counts Whether the text that is written right in an element counts.
- */
-function gatherRowText(row, counts) {
+/** @param {Element} row */
+export function rowText(row) {
+  let text = rowCache.get(row);
+  if (text !== undefined) return text;
   /** @type {string[]} */
   const parts = [];
   // A dialog is known by its title and its question. The rest of it changes as it is filled in.
@@ -114,7 +112,7 @@ function gatherRowText(row, counts) {
   const gather = (parent, withPassing) => {
     for (const child of childrenOf(parent)) {
       if (parts.length >= maxParts) return;
-      if (child instanceof Text && child.data.trim() && counts(parent)) {
+      if (child instanceof Text && child.data.trim()) {
         parts.push(child.data);
         hasWords ||= !parent.closest("button, [role=button], a");
       } else if (child instanceof Element && !child.matches(NOT_ROW_TEXT)) {
@@ -125,26 +123,10 @@ function gatherRowText(row, counts) {
   };
   gather(row, false);
   if (hasSkipped && !hasWords) gather(row, true);
-  return cut(squash(parts.join(" ")), MAX_ROW_CHARS);
-}
-
-/**
- * What a row is known by. Its hidden text counts too, so that it stays the same row under the pointer.
- * @param {Element} row
- */
-export function rowText(row) {
-  let text = rowCache.get(row);
-  if (text !== undefined) return text;
   if (!rowCache.size) queueMicrotask(() => rowCache.clear());
-  rowCache.set(row, (text = gatherRowText(row, () => true)));
+  rowCache.set(row, (text = cut(squash(parts.join(" ")), MAX_ROW_CHARS)));
   return text;
 }
-
-/**
- * What a row is called in a reply or a question: only what a person can read in it.
- * @param {Element} row
- */
-export const shownRowText = (row) => gatherRowText(row, isLegible);
 
 /**
  * The rows on either side of `row`.

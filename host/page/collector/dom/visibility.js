@@ -282,7 +282,7 @@ export function isSeeable(element, least = 4) {
  * Whether the text that is written right in an element can be read on the screen.
  * @param {Element} element
  */
-export function isLegible(element) {
+function isLegible(element) {
   const box = closest(element, (at) => getComputedStyle(at).display !== "contents") ?? element;
   const around = visibilityAround(box, pageBox(), false);
   const inside = around && visibilityInside(box, getComputedStyle(box), box.getBoundingClientRect(), around, false);

@@ -4,7 +4,7 @@ import { labelsOf } from "../../../broker/page/sensitive.js";
 import { boxOverVeil } from "../dom/backdrop.js";
 import { hintOf } from "../dom/hints.js";
 import { hoverHostOf, revealedByHover } from "../dom/hover.js";
-import { identityHash, lookalikesOf, ROW_SELECTOR, rowText, shownRowText } from "../dom/identity.js";
+import { identityHash, lookalikesOf, rowText } from "../dom/identity.js";
 import {
   contentText,
   generatedWords,
@@ -165,14 +165,11 @@ function drawnCandidates({ kind, value }) {
  * @param {Element} element
  * @param {Query} query
  */
-function lesserTextsFor(element, { kind, name }) {
+function lesserTextsFor(element, { kind }) {
   if (kind === "text") return everyLine(new Walk(false).from(element)).map((line) => line.name);
   if (kind === "placeholder") return [];
   if (kind === "label" && element.localName !== "input" && takenLabelOf(element)) return [takenLabelOf(element)];
   if (FIELD_ROLES.has(roleOf(element))) return [labelBeside(element), selectBehind(element) ? rawValueOf(element) : ""];
-  // What shows of a row is slow to find out, so only a row that has all of the words is asked.
-  const hasWords = (/** @type {string} */ words) => words.split(" ").every((word) => rowText(element).includes(word));
-  if (name && element.matches(ROW_SELECTOR) && hasWords(name)) return [shownRowText(element)];
   const hasLigature = [...element.querySelectorAll("*")].slice(0, 4).some((at) => isLigature(at.textContent ?? "", at));
   return hasLigature ? [ownText(element)] : [];
 }

@@ -2,7 +2,7 @@
 
 import { labelsOf } from "../../../broker/page/sensitive.js";
 import { hintOf } from "../dom/hints.js";
-import { handleOf, ROW_SELECTOR, rowOf, shownRowText } from "../dom/identity.js";
+import { handleOf, ROW_SELECTOR, rowOf, rowText } from "../dom/identity.js";
 import { withListeners } from "../dom/listeners.js";
 import { holdsSecret, MAX_VALUE_CHARS, nameOf, rawValueOf, shownContent } from "../dom/names.js";
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf, statesOf } from "../dom/roles.js";
@@ -99,7 +99,7 @@ export function controlLine(element, role) {
 export function describe(element) {
   const role = roleOf(element);
   const isControl = CONTROL_ROLES.has(role) || element instanceof HTMLSelectElement;
-  const text = () => (element.matches(ROW_SELECTOR) ? shownRowText(element) : shownContent(element));
+  const text = () => (element.matches(ROW_SELECTOR) ? rowText(element) : shownContent(element));
   const pressable = withListeners.has(element) || getComputedStyle(element).cursor === "pointer";
   /** @type {Line} */
   const line = isControl
@@ -112,7 +112,7 @@ export function describe(element) {
   if (!isControl && !line.name) line.facts = [["hint", hintOf(element)]];
   if (line.role === "text" && !line.name) line.role = "box";
   const row = rowOf(element);
-  const context = row && row !== element ? shownRowText(row) : "";
+  const context = row && row !== element ? rowText(row) : "";
   if (context && context !== line.name) line.facts = [...(line.facts ?? []), ["in", cut(context, 100)]];
   return line;
 }
