@@ -1,5 +1,5 @@
-// The rate of a batch beside a hand-written Playwright script and bare commands for the same flow, where its CPU time goes,
-// and its memory over 10,000 rows.
+// The rate of a batch beside a hand-written Playwright script and bare commands for the same flow, where a row's time and
+// CPU time go, and its memory over 10,000 rows.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 
@@ -9,8 +9,10 @@ import { audit, Desk } from "../support/batch.js";
 import { commandLineOf, descendantsOf, findBrowser, residentMegabytes, World } from "../support/world.js";
 import { BareTab, LEAN, startBareBrowser } from "./bare.js";
 import { NO_NETWORK } from "./rivals/contestants.js";
+import { linesOf, meansOf, now, PARTS } from "./trace.js";
 
 const [ROWS, LONG_ROWS] = (process.env.PILLION_BENCH_ROWS ?? "500,10000").split(",").map(Number);
+const [WARM_UP_ROWS, PROFILED_ROWS] = [20, 100];
 
 async function atDesk(work) {
   const world = new World();
@@ -21,13 +23,15 @@ async function atDesk(work) {
   }
 }
 
-async function pillion(desk, rows, workers, watch = () => {}) {
+async function pillion(desk, rows, workers, watch = () => {}, env = {}) {
   const batch = desk.prepare(rows).start(["--slots", String(workers), "--mode", "auto"], {
     PILLION_BROWSER_ARGS: JSON.stringify(NO_NETWORK),
+    ...env,
   });
   desk.answer = () => void watch(batch.pid);
   const { status, stderr } = await batch.ended;
   assert.deepEqual([status, audit(desk, rows)], [0, []], stderr);
+  return stderr;
 }
 
 /** As one would write it: a browser, a context for each worker, no journal. It gets the flags that speed up ours. */
@@ -80,6 +84,16 @@ function cpuOf(batch) {
   return used;
 }
 
+/** Gives the ms of a row with one worker, in parts. A row counts from one arrival at the server to the next. */
+async function profile(desk, rows) {
+  const arrivals = [];
+  const log = await pillion(desk, rows, 1, () => arrivals.push(now()), { PILLION_LOG: "trace" });
+  const spans = arrivals.slice(1).map((end, at) => [arrivals[at], end]);
+  // Each new document gets the scripts, and each action starts the watch over it with `begin`.
+  const parts = { "Setting up pillion's scripts": /"(Page\.createIsolatedWorld|Runtime\.evaluate|begin)"/ };
+  return meansOf(linesOf(log), spans.slice(WARM_UP_ROWS), { ...parts, ...PARTS });
+}
+
 const rateOf = (run, workers) =>
   atDesk(async (desk) => {
     const start = performance.now();
@@ -97,6 +111,10 @@ if (ROWS) {
     const [rate, ratio] = [(it) => it.toFixed(1), (it) => (it / theirs).toFixed(2)];
     console.log(`| ${[workers, rate(ours), rate(theirs), ratio(ours), rate(floor), ratio(floor)].join(" | ")} |`);
   }
+
+  console.log("\n| Part | ms for a row, with one worker |\n|---|---|");
+  const parts = await atDesk((desk) => profile(desk, WARM_UP_ROWS + PROFILED_ROWS + 1));
+  for (const [part, ms] of Object.entries(parts)) if (ms) console.log(`| ${part} | ${Math.round(ms)} |`);
 
   console.log("\n| Process | ms of CPU for a row, with four workers |\n|---|---|");
   const [first, last, marks] = [40, 240, []];

@@ -9,30 +9,10 @@ import { Site } from "../support/site.js";
 import { until, World } from "../support/world.js";
 import { BareTab, startBareBrowser } from "./bare.js";
 import { afterWarmUp, applyByProfile, ORDERS, timed } from "./rivals/work.js";
+import { linesOf, meansOf, now, PARTS } from "./trace.js";
 
 const [STEPS, APPLICATIONS] = [50, 5];
 const WORKS = ["Click", "Fill a field", "Screenshot", "Three-page application"];
-
-/** The time before a line of the log counts for the first part that matches that line. */
-const PARTS = {
-  Loading: /event\.method=/,
-  Input: /"(Input\.\w+|DOM\.setFileInputFiles)"/,
-  "Frames, timers and animations": /"(afterAction|quiet|nextFrame)"/,
-  "Waiting for a select's options": /"listOptions"/,
-  Snapshot: /"snapshot"/,
-  Capture: /"Page\.captureScreenshot"/,
-  "Finding, checking and reading back": /method=/,
-  "pillion and the client": /^/,
-};
-
-const now = () => performance.timeOrigin + performance.now();
-
-/** The lines of a trace, each with its time. A script's call has two lines, and the second names it. */
-function linesOf(log) {
-  return [...log.matchAll(/(\d{4}-\S+):(\d\d\.\d+)Z(.*)/g)]
-    .map(([, minute, seconds, text]) => ({ time: Date.parse(`${minute}:00Z`) + seconds * 1000, text }))
-    .filter(({ text }) => !text.includes('"Runtime.callFunctionOn"'));
-}
 
 /** The mean time of `work`, and of each of its parts, after a fifth as many runs to warm up. */
 async function profile(agent, runs, work) {
@@ -45,17 +25,7 @@ async function profile(agent, runs, work) {
   const last = spans.at(-1)[1];
   await agent.do("tabs");
   await until(() => linesOf(agent.log).at(-1).time > last);
-  const lines = linesOf(agent.log);
-  const means = Object.fromEntries(["All", ...Object.keys(PARTS)].map((part) => [part, 0]));
-  for (const [start, end] of spans) {
-    let since = start;
-    for (const { time, text } of [...lines.filter(({ time }) => time > start && time < end), { time: end, text: "" }]) {
-      means[Object.keys(PARTS).find((part) => PARTS[part].test(text))] += (time - since) / runs;
-      since = time;
-    }
-    means.All += (end - start) / runs;
-  }
-  return means;
+  return meansOf(linesOf(agent.log), spans);
 }
 
 async function onRoute(route, mode, work) {
