@@ -66,15 +66,21 @@ onEveryRoute("receipts", (scenario) => {
     const toFrame = (handler) =>
       `<form method="post" action="${api.path}" target="sink" onsubmit="${handler}">${FIELD}<input type="hidden" id="more" name="more">
       <button>Lähetä</button></form><iframe name="sink"></iframe><script>more.value = "x".repeat(10_000_000)</script>`;
-    for (const handler of ["", "this.submit(); return false"]) {
+    for (const [earlier, handler] of ["", "this.submit(); return false"].entries()) {
       assert.match(await submit(context, toFrame(handler)), /^Write \w+: POST/m, handler);
+      await until(() => api.requests().length > earlier, "the form");
     }
     for (const code of [
       post(api.path, "file"),
       `fetch(new Request("${api.path}?a=ä b#c", { method: "put", body: file }))`,
       `const request = new XMLHttpRequest(); request.open("post", "${api.path}"); request.send(file)`,
     ]) {
-      assert.match(await submit(context, large + scripted(code)), /^Write accepted: .*HTTP 201/m, code);
+      const reply = await submit(context, large + scripted(code));
+      assert.match(reply, /^Write (accepted: .*HTTP 201|unknown: .*no answer yet)/m, code);
+      // On a busy machine the upload outlasts the action, and a later reply tells of its answer.
+      const tellsOfAnswer = async () =>
+        /^Earlier write accepted: .*HTTP 201/m.test(await context.agent.do("read_page"));
+      if (!/^Write accepted/m.test(reply)) await until(tellsOfAnswer, `the answer to ${code}`);
     }
     assert.equal(api.requests().length, 5);
   });
